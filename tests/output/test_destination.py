@@ -3,7 +3,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -129,10 +128,10 @@ def test_a_file_is_no_folder(tmp_path, below):
 
 
 def test_a_read_only_place_is_found_at_once(tmp_path, monkeypatch):
-    def refuse(**_):  # Permission bits do not bind root.
+    def refuse(*_, **__):  # Permission bits do not bind root.
         raise PermissionError(errno.EACCES, "Permission denied")
 
-    monkeypatch.setattr(tempfile, "mkdtemp", refuse)
+    monkeypatch.setattr(Path, "mkdir", refuse)
     with pytest.raises(OmitypeError, match=r"Cannot write to .*Permission denied"):
         Destination(tmp_path / "out", "run")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from omitype.errors import InputError, OmitypeError
 from omitype.output.record import ADDED_REPORT, SUMMARY, own_files, read_summary, stays_inside, write_summary
-from omitype.output.staging import Staging
+from omitype.output.staging import Staging, sole_use
 
 _FIT = ("subtypes.tsv", "model", "evidence", "signature.tsv", "signature_agreement.tsv")
 _REPORT = ("report.html", "tables", "figures")
@@ -62,16 +62,14 @@ class Destination:
                     f"{self.folder} is an input, and results written there would be read as data next time. "
                     f"Give them a folder of their own, such as {self.folder / 'results'}."
                 )
-            Staging.create(self._path).discard()
-            for staging in Staging.left_behind(self._path):
-                staging.undo()
-            self._record = self._record_name()
-            ours = {name.split("/")[0] for name in self._leaving()}
-            self._refuse_obstacles(name for name in (self._record, *self.writes) if name not in ours)
+            with Staging.create(self._path), sole_use(self._path):
+                self._record = self._record_name()
+                ours = {name.split("/")[0] for name in self._leaving()}
+                self._refuse_obstacles(name for name in (self._record, *self.writes) if name not in ours)
 
     @property
     def checkpoint(self) -> Path:
-        """Where a long fit keeps its state, beside the folder, until its training ends."""
+        """Where a long fit keeps its state, beside the folder, until its result is saved. Training knows the suffix."""
         parent = self._path.parent
         beside = not parent.exists() or os.access(parent, os.W_OK)
         return (parent if beside else self._path) / f"{self._path.name}.omitype-checkpoint"
@@ -82,23 +80,19 @@ class Destination:
 
         `summary` is read when the block ends. It becomes summary.json, with the command and the list of files.
         """
-        with self._explaining_failure():
-            staging = Staging.create(self._path)
-            try:
-                yield staging.new
-                write_summary(staging.new / self._record, {**summary, "command": self.command})
-                self._publish(staging)
-            finally:
-                staging.discard()
-            for stale in Staging.left_behind(self._path):
-                stale.discard()
+        with self._explaining_failure(), Staging.create(self._path) as staging:
+            yield staging.new
+            write_summary(staging.new / self._record, {**summary, "command": self.command})
+            if not staging.become_folder():
+                with sole_use(self._path):
+                    self._exchange(staging)
 
-    def _publish(self, staging: Staging) -> None:
+    def _exchange(self, staging: Staging) -> None:
         written = read_summary(staging.new / self._record)
         assert written is not None
         arriving, leaving = [*written["files"], self._record], self._leaving()
         self._refuse_obstacles(name for name in arriving if name not in leaving)
-        staging.publish(arriving, leaving)
+        staging.exchange(arriving, leaving)
 
     def _record_name(self) -> str:
         earlier = read_summary(self._path / SUMMARY)
@@ -140,6 +134,11 @@ class Destination:
     def _explaining_failure(self) -> Iterator[None]:
         try:
             yield
+        except TimeoutError as error:
+            raise OmitypeError(
+                f"{self.folder} is held by another command, or does not answer. Nothing there was changed. "
+                "Let that command end, or choose another folder."
+            ) from error
         except OSError as error:
             raise OmitypeError(
                 f"Cannot write to {self.folder}: {error.strerror or error}. Nothing there was changed. "
