@@ -1,23 +1,41 @@
-"""Keep names in a TSV file from running as formulas when a spreadsheet opens it."""
+"""The one writer of tables, which keeps their text from running as formulas when a spreadsheet opens them."""
 
 import re
 from collections.abc import Callable
-from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
 # A number such as -1 and a lone sign are harmless. Text with apostrophes already gets one more, so that it comes back.
-_FORMULA = r"'*(?:\s*[=@]|\s*[+-](?![\d.]*$))"
+_FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?![\d.]*$))")
+_END = "\r\n\uffff"
+
+
+def write_tsv(path: Path, table: pd.DataFrame, float_format: str | None = None) -> None:
+    """Write the columns of a table, with no cell or header that a spreadsheet would run."""
+    # Before Python 3.13, csv leaves a carriage return bare unless lines end in one, and what follows it starts a cell.
+    text = quote_formulas(table).to_csv(sep="\t", index=False, float_format=float_format, lineterminator=_END)
+    path.write_text(text.replace(_END, "\n"), encoding="utf-8", newline="")
+
+
+def quote_formula(text: str) -> str:
+    """The text, after an apostrophe if it starts like a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unquote_formula(text: str) -> str:
+    """Undo `quote_formula`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
 def quote_formulas(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with an apostrophe before any text that starts like a formula. Sample IDs stay as they are."""
-    return _respelled(table, partial(re.compile(f"^(?={_FORMULA})").sub, "'"))
+    """Apply `quote_formula` to every header and cell."""
+    return _respelled(table, quote_formula)
 
 
 def unquote_formulas(table: pd.DataFrame) -> pd.DataFrame:
     """Undo `quote_formulas`."""
-    return _respelled(table, partial(re.compile(f"^'(?={_FORMULA})").sub, ""))
+    return _respelled(table, unquote_formula)
 
 
 def _respelled(table: pd.DataFrame, respell: Callable[[str], str]) -> pd.DataFrame:
@@ -25,7 +43,7 @@ def _respelled(table: pd.DataFrame, respell: Callable[[str], str]) -> pd.DataFra
         return {cell: new for cell in cells.unique() if isinstance(cell, str) and (new := respell(cell)) != cell}
 
     result = table.copy(deep=False)
-    for place, (name, column) in enumerate(table.items()):
-        if name != "sample" and not pd.api.types.is_numeric_dtype(column) and (new := changes(column)):
+    for place, (_, column) in enumerate(table.items()):
+        if not pd.api.types.is_numeric_dtype(column) and (new := changes(column)):
             result.isetitem(place, [new.get(cell, cell) for cell in column])
-    return result.rename(columns=changes(table.columns.difference(table.get("sample", []), sort=False)))
+    return result.rename(columns=changes(table.columns))

@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from omitype.errors import InputError
-from omitype.formulas import unquote_formulas
+from omitype.formulas import unquote_formula, unquote_formulas, write_tsv
 from omitype.output import ADDED_REPORT, SUMMARY, Destination, read_summary
 from omitype.output.record import own_files
 from omitype.parallel import workers
@@ -90,20 +91,24 @@ class Result:
         destination = (
             folder if isinstance(folder, Destination) else Destination(folder, command, overwrite, self.inputs)
         )
-        summary = self.summary | {"text_columns": _text_columns(self._report_tables() | self._evidence())}
+        texts = _text_columns(self._report_tables() | self._evidence())
+        summary = self.summary | {"text_columns": texts, "all_text_quoted": True}
         with destination.staged(summary) as stage:
             if command != "report" and len(self.subtypes):
-                _write_table(stage / "subtypes.tsv", self.subtypes.reset_index(), "%.6g")
+                write_tsv(stage / "subtypes.tsv", self.subtypes.reset_index(), "%.6g")
             if self.model is not None:
                 self.model.save(stage / "model")
                 for name in self.tables.keys() & {"signature", "signature_agreement"}:
-                    _write_table(stage / f"{name}.tsv", self.tables[name])
+                    write_tsv(stage / f"{name}.tsv", self.tables[name])
                 (stage / "evidence").mkdir()
                 for name, table in self._evidence().items():
-                    _write_table(stage / "evidence" / f"{name}.tsv", table)
+                    write_tsv(stage / "evidence" / f"{name}.tsv", table)
             if command in _REPORT_KINDS and (failures := self._write_report(stage)):
                 summary["failed"] = summary["failed"] | {"report": " ".join(failures)}
                 logger.warning("The report in %s is incomplete.", destination.folder)
+        if isinstance(folder, Destination) and self._trained_with_checkpoint():
+            with suppress(OSError):
+                destination.checkpoint.unlink()
         return replace(self, summary=summary)
 
     @classmethod
@@ -137,6 +142,11 @@ class Result:
         facts = ("command", "method", "k", "n_samples", "subtypes_supported", "survival_p")
         return f"Result({', '.join(f'{name}={self.summary.get(name)!r}' for name in facts)})"
 
+    def _trained_with_checkpoint(self) -> bool:
+        """Any other command leaves the folder's checkpoint to the interrupted fit that it belongs to."""
+        is_paper_fit = self.model is not None and (self.summary.get("parameters") or {}).get("preset") == "paper"
+        return is_paper_fit and "checkpoint" not in self.summary["settings"]["parameters"]
+
     def _report_tables(self) -> dict[str, pd.DataFrame]:
         return ({"subtypes": self.subtypes.reset_index()} if len(self.subtypes) else {}) | self.tables
 
@@ -164,10 +174,6 @@ class Result:
             return [f"The report could not be written: {error!r}"]
 
 
-def _write_table(path: Path, table: pd.DataFrame, float_format: str | None = None) -> None:
-    table.to_csv(path, sep="\t", index=False, float_format=float_format, lineterminator="\n")
-
-
 def _text_columns(tables: Mapping[str, pd.DataFrame]) -> dict[str, list[int]]:
     """The positions of the columns that must come back as text, lest the sample 007 become a 7."""
     texts = ("string", "categorical", "mixed", "mixed-integer")
@@ -185,5 +191,16 @@ def _read_tables(folder: Path, summary: Mapping[str, Any]) -> dict[str, pd.DataF
     for name, file in {file.stem: file for file in files}.items():
         texts = dict.fromkeys(summary["text_columns"].get(name, ()), str)
         table = pd.read_csv(folder / file, sep="\t", dtype=texts, keep_default_na=False, na_values=[""])
-        tables[name] = unquote_formulas(table) if file.parts[0] == "tables" else table
+        tables[name] = unquote_formulas(table) if summary.get("all_text_quoted") else _as_first_written(table, file)
     return tables
+
+
+def _as_first_written(table: pd.DataFrame, file: Path) -> pd.DataFrame:
+    """Results without `all_text_quoted` have apostrophes only in tables/, and never before a sample's ID."""
+    if file.parts[0] != "tables":
+        return table
+    if "sample" not in table:
+        return unquote_formulas(table)
+    samples = set(table["sample"])
+    headers = [name if name in samples else unquote_formula(name) for name in table]
+    return unquote_formulas(table).set_axis(headers, axis="columns").assign(sample=table["sample"])

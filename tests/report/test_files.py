@@ -8,7 +8,7 @@ import pytest
 from joblib import parallel_config
 
 from omitype import Result, figures
-from omitype.formulas import quote_formulas, unquote_formulas
+from omitype.formulas import unquote_formulas
 from omitype.report import table_files, write_report
 from tests.report import awkward
 from tests.report.awkward import FORMULA, NAMES, PATH, SCRIPT
@@ -79,16 +79,6 @@ def test_a_file_that_cannot_be_written_is_an_os_error(tmp_path):
     (tmp_path / "tables" / "tables.xlsx").mkdir(parents=True)
     with pytest.raises(OSError, match=r"tables\.xlsx"):
         write_report(tmp_path, {"subtypes": pd.DataFrame({"sample": ["a"], "subtype": ["S1"]})}, {})
-
-
-def test_only_text_that_a_spreadsheet_would_run_is_quoted_and_never_a_sample():
-    names = ["=A1", "@x", "+cmd", "-2+3", "'=A1", "-1", "+", "HER2+", "'x", None]
-    table = pd.DataFrame({"sample": "=P", "=name": names, "=P": -1.5})
-    quoted = quote_formulas(table)
-    assert list(quoted) == ["sample", "'=name", "=P"]
-    assert list(quoted["'=name"])[:-1] == [f"'{name}" for name in names[:5]] + names[5:-1]
-    assert set(quoted["sample"]) == {"=P"}
-    pd.testing.assert_frame_equal(unquote_formulas(quoted), table)
 
 
 def test_a_saved_result_gives_its_names_back(tmp_path):

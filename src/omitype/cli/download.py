@@ -24,10 +24,12 @@ def download(
 ) -> None:
     """Download a TCGA cohort from UCSC Xena into a folder that is ready to run."""
     from omitype.io import xena
+    from omitype.output.downloads import quote_downloads
 
     names = [name.strip() for listed in omics or xena.DEFAULT_OMICS for name in listed.split(",")]
     with show_progress():
         notices = xena.download(cohort, out, names, hub or xena.HUB)
+        notices += quote_downloads(out, [*names, "clinical", "survival"])
     for notice in notices:
         say(notice.message)
     say(f"Ready. Next: omitype check {out}")

@@ -10,8 +10,8 @@ import pandas as pd
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
+from omitype import formulas
 from omitype.figures.chart import Tables, file_stems
-from omitype.formulas import quote_formulas
 
 WORKBOOK = "tables.xlsx"
 # Cells are slow to write and to open, and the TSV beside the workbook has them all.
@@ -20,7 +20,7 @@ _LONGEST_SHEET_NAME = 31
 
 
 def write_tsv(path: Path, table: pd.DataFrame) -> None:
-    quote_formulas(table).to_csv(path, sep="\t", index=False, float_format="%.6g", lineterminator="\n")
+    formulas.write_tsv(path, table, "%.6g")
 
 
 def write_workbook(path: Path, tables: Tables, stems: Mapping[str, str]) -> None:

@@ -1,6 +1,5 @@
 """Write a simulated cohort as the folder of tables that the other commands read."""
 
-import csv
 import re
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from omitype.cohort import Cohort
 from omitype.errors import InputError
+from omitype.formulas import quote_formula, write_tsv
 from omitype.progress import track
 
 
@@ -24,7 +24,7 @@ def write_cohort(cohort: Cohort, folder: Path) -> None:
         require_file_name(name)
         _write_view(folder / f"{name}.tsv", table)
     if cohort.clinical is not None:
-        cohort.clinical.to_csv(folder / "clinical.tsv", sep="\t", lineterminator="\n")
+        write_tsv(folder / "clinical.tsv", cohort.clinical.rename_axis("sample").reset_index())
 
 
 def _write_view(path: Path, table: pd.DataFrame) -> None:
@@ -33,7 +33,7 @@ def _write_view(path: Path, table: pd.DataFrame) -> None:
     # Counts keep every digit, and other values the five that a measurement could have.
     whole = all(np.array_equal(row, np.rint(row), equal_nan=True) for row in values)
     line = ("\t%.9g" if whole else "\t%.5g") * values.shape[1] + "\n"
-    with path.open("x", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerow(["sample", *table.columns])
+    write_tsv(path, pd.DataFrame(columns=["sample", *table.columns]))
+    with path.open("a", encoding="utf-8", newline="") as file:
         for sample, row in track(zip(table.index, values, strict=True), f"Writing {path.name}", len(table)):
-            file.write(sample + (line % tuple(row.tolist())).replace("nan", "NA"))
+            file.write(quote_formula(sample) + (line % tuple(row.tolist())).replace("nan", "NA"))
