@@ -39,6 +39,16 @@ def messages(result):
     return " ".join(notice["message"] for notice in result.summary["notices"])
 
 
+def test_every_row_computes_on_the_device_that_was_asked_for(monkeypatch):
+    def note_devices(entrants, *_):
+        raise FitError(" ".join(f"{each.name}:{each.estimator.device}" for each in entrants))
+
+    monkeypatch.setattr("omitype.comparison.entrants.DEFAULT_METHOD", "mocss")
+    monkeypatch.setattr("omitype.comparison.command.fit_all", note_devices)
+    with pytest.raises(FitError, match=r"^dilcr:cpu mrna alone:cpu protein alone:cpu$"):
+        omitype.compare(cohort(), ["dilcr"], k=3, device="cpu", jobs=1)
+
+
 def test_methods_and_single_omics_cover_the_same_patients_and_say_who_was_left_out():
     table, complete = compared().tables["comparison"], cohort().complete().samples
     assert list(table["method"]) == ROWS

@@ -3,7 +3,10 @@ import os
 import socket
 import sys
 import threading
+import time
+from contextlib import contextmanager
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -65,20 +68,74 @@ def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
             pass
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=2,
+def local_cluster(folder, **options):
+    return pytest.importorskip("distributed").LocalCluster(
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-        local_directory=str(tmp_path_factory.mktemp("dask")),
-        env={"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"},
+        local_directory=str(folder),
         silence_logs=50,
-    ) as running:
+        **options,
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    threads = {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    with local_cluster(tmp_path_factory.mktemp("dask"), n_workers=2, threads_per_worker=2, env=threads) as running:
         yield running
+
+
+@contextmanager
+def workers_with_module(cluster, module):
+    """Have the workers find `module` in place of omitype; None cannot be imported."""
+
+    def replace():
+        sys.kept = {name: sys.modules.pop(name) for name in list(sys.modules) if name.split(".")[0] == "omitype"}
+        sys.modules["omitype"] = module
+
+    def restore():
+        del sys.modules["omitype"]
+        sys.modules.update(sys.kept)
+
+    with pytest.importorskip("distributed").Client(cluster, set_as_default=False) as client:
+        client.run(replace)
+        try:
+            yield
+        finally:
+            client.run(restore)
+
+
+@pytest.mark.parametrize(
+    ("module", "words"), [(None, "cannot load omitype"), (SimpleNamespace(__version__="0.0"), "has omitype 0.0")]
+)
+def test_a_worker_without_this_omitype_is_named_before_any_work(cluster, module, words):
+    refusal = pytest.raises(OmitypeError, match=rf"worker at tcp://127\.0\.0\.1:\d+ {words}.*Start every worker")
+    with workers_with_module(cluster, module), refusal, workers(1, cluster.scheduler_address):
+        pass
+
+
+def test_so_is_one_that_comes_later(cluster):
+    refusal = pytest.raises(OmitypeError, match="A Dask worker cannot load omitype")
+    with workers(1, cluster.scheduler_address), workers_with_module(cluster, None), refusal:
+        map_tasks(abs, [1, 2], "", distribute=True)
+
+
+@pytest.mark.parametrize("during_a_step", [True, False])
+def test_a_lost_scheduler_is_one_message(tmp_path, monkeypatch, during_a_step):
+    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 2)
+    with local_cluster(tmp_path, n_workers=1, processes=False, protocol="tcp") as doomed:
+
+        def close_then_track(futures, *_):
+            doomed.close()
+            return futures
+
+        with pytest.raises(OmitypeError, match="scheduler was lost"), workers(1, doomed.scheduler_address):
+            if during_a_step:
+                monkeypatch.setattr(parallel, "track", close_then_track)
+            else:
+                doomed.close()
+            map_tasks(time.sleep, [0.2] * 50, "", distribute=True)
 
 
 def test_a_cluster_gets_shared_data_once_and_uses_one_thread_a_task(cluster):

@@ -16,6 +16,10 @@ class FitError(OmitypeError):
     """A method cannot fit this cohort with these settings."""
 
 
+class ResourceError(OmitypeError):
+    """The GPU or the cluster gave out. The cohort and the method are not at fault."""
+
+
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     """Import an optional dependency, or name the extra that provides it."""
     try:

@@ -1,16 +1,20 @@
 """Independent tasks on this machine or a Dask cluster, with results that do not depend on where they run."""
 
+import operator
+import pkgutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 
-from omitype.errors import InputError, OmitypeError, import_extra
+from omitype import __version__
+from omitype.errors import InputError, ResourceError, import_extra
 from omitype.progress import step, track
 
 Item = TypeVar("Item")
@@ -98,11 +102,41 @@ def _connection(scheduler: str | None) -> Iterator[None]:
     token = _cluster.set(client)
     try:
         with client:
-            with step("Waiting for the cluster's first worker"):
+            with step("Waiting for the cluster's first worker"), _explaining_loss():
                 client.wait_for_workers(1)
+                _require_omitype(client)
             yield
     finally:
         _cluster.reset(token)
+
+
+def _require_omitype(client: Any) -> None:
+    """Ask with a function of Python's own, which a worker without omitype can run."""
+    for worker, found in client.run(pkgutil.resolve_name, "omitype:__version__", on_error="return").items():
+        if found != __version__ and not isinstance(found, OSError):  # One that has just died gets no tasks.
+            raise _unfit_worker(f"The Dask worker at {worker}", found)
+
+
+def _unfit_worker(worker: str, found: object) -> ResourceError:
+    problem = f"has omitype {found}" if isinstance(found, str) else f"cannot load omitype ({found})"
+    return ResourceError(
+        f"{worker} {problem}. Start every worker from an environment with omitype {__version__}, or leave out "
+        "--scheduler."
+    )
+
+
+@contextmanager
+def _explaining_loss() -> Iterator[None]:
+    """Tasks open no files, so an OSError here is the connection's."""
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except (CancelledError, ClosedClientError, OSError) as error:
+        raise ResourceError(
+            "The connection to the Dask scheduler was lost. Start the cluster again and repeat the command, or leave "
+            "out --scheduler."
+        ) from error
 
 
 def _map_on_cluster(
@@ -112,13 +146,19 @@ def _map_on_cluster(
     import cloudpickle
     from distributed import KilledWorker
 
-    shared = client.submit(cloudpickle.loads, cloudpickle.dumps(task), pure=False)
-    # Pickled, an item reaches the task as it is: Dask would look inside tuples and lists for work of its own.
-    futures = client.map(_on_cluster_worker, [cloudpickle.dumps(item) for item in items], task=shared, pure=False)
+    # Pickled, the work passes through a scheduler that lacks omitype, and an item reaches the task as it is: Dask
+    # would look inside tuples and lists for work of its own.
+    work = cloudpickle.dumps(partial(_on_cluster_worker, task=task))
+    pickled = [cloudpickle.dumps(item) for item in items]
     try:
-        return [future.result() for future in track(futures, description, len(futures))]
+        with _explaining_loss():
+            shared = client.submit(cloudpickle.loads, work, pure=False)
+            futures = client.map(operator.call, [shared] * len(items), pickled, pure=False)
+            return [future.result() for future in track(futures, description, len(futures))]
     except KilledWorker as error:
-        raise OmitypeError(f"{description}: the cluster's workers keep dying. Give each more memory.") from error
+        raise ResourceError(f"{description}: the cluster's workers keep dying. Give each more memory.") from error
+    except ImportError as error:
+        raise _unfit_worker("A Dask worker", error) from error
 
 
 def _on_cluster_worker(item: bytes, task: Callable[[Any], Outcome]) -> Outcome:

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -95,7 +96,7 @@ def test_a_failing_part_costs_neither_subtypes_nor_model(
     assert (tmp_path / "report.html").exists() == has_page
 
 
-def test_an_interrupted_paper_preset_resumes(cli, study, tmp_path, monkeypatch):
+def test_an_interrupted_paper_preset_resumes_until_its_result_is_saved(cli, study, quick, tmp_path, monkeypatch):
     from omitype.methods.deep import checkpoint, training
 
     epochs, train_epoch = [], training.Training.train_epoch
@@ -111,6 +112,11 @@ def test_an_interrupted_paper_preset_resumes(cli, study, tmp_path, monkeypatch):
     words = "fit", study, "--method", "mocss", "--preset", "paper", "--set", "parameters.epochs=2", "-k", 3
     cli(*words, "-o", tmp_path / "out", expect=130)
     assert [path.name for path in tmp_path.iterdir()] == ["out.omitype-checkpoint"]
-    cli(*words, "-o", tmp_path / "out")
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr("omitype.result.write_tsv", Mock(side_effect=OSError("No space left on device")))
+        cli(*words, "-o", tmp_path / "out", expect=2)
+    cli("fit", study, *quick, "-o", tmp_path / "out")
+    assert (tmp_path / "out.omitype-checkpoint").exists()
+    cli(*words, "-o", tmp_path / "out", "--overwrite")
     assert epochs == [0, 1, 1]
     assert [path.name for path in tmp_path.iterdir()] == ["out"]

@@ -76,7 +76,7 @@ def compare_command(source: Source, methods: Iterable[str] | None, all_patients:
         data.axes_only()
         k, k_facts, k_tables = _choose_k(data, settings)
         if len(data.views) > 1:
-            entrants += omics_entrants(data.views, settings.seed)
+            entrants += omics_entrants(data.views, settings)
         for entrant in entrants:
             entrant.estimator.set_params(n_clusters=k)
         outcomes = fit_all(entrants, preparation_for, settings.seed)

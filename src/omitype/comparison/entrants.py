@@ -62,9 +62,10 @@ def method_entrants(names: list[str], settings: Settings) -> list[Entrant]:
     return entrants
 
 
-def omics_entrants(names: Iterable[str], seed: int) -> list[Entrant]:
+def omics_entrants(names: Iterable[str], settings: Settings) -> list[Entrant]:
     """The default method on each omics alone."""
-    return [Entrant(f"{name} alone", f"{name} alone", create(DEFAULT_METHOD, 2, seed), name) for name in names]
+    default = partial(create, DEFAULT_METHOD, 2, settings.seed, device=settings.device)
+    return [Entrant(f"{name} alone", f"{name} alone", default(), name) for name in names]
 
 
 def fit_all(

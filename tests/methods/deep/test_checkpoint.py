@@ -67,6 +67,15 @@ def test_other_settings_or_data_start_afresh(changes, views, epochs, tmp_path):
     assert epochs["run"] == 4
 
 
+@pytest.mark.parametrize("method", [MOCSS, DILCR])
+def test_an_output_folders_checkpoint_outlasts_training(method, epochs, tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", np.inf)
+    estimator = method(2, epochs=4, checkpoint=tmp_path / "out.omitype-checkpoint")
+    first, n_epochs = estimator.fit(VIEWS).embedding_, epochs["run"]
+    np.testing.assert_array_equal(estimator.fit(VIEWS).embedding_, first)
+    assert epochs["run"] == n_epochs
+
+
 def test_another_kind_of_file_is_never_replaced(tmp_path):
     (path := tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(InputError, match="is not a training checkpoint"):

@@ -1,4 +1,4 @@
-"""The state of an unfinished training run, in one safetensors file."""
+"""The state of a training run, in one safetensors file."""
 
 import hashlib
 import logging
@@ -44,6 +44,11 @@ class Checkpoint:
             return None
         logger.info("Resuming training from %s.", self.path)
         return load_file(self.path)
+
+    @property
+    def awaits_result(self) -> bool:
+        """Whether this is an output folder's checkpoint, which outlasts training and goes when the result is saved."""
+        return self.path.suffix == ".omitype-checkpoint"
 
     @property
     def is_due(self) -> bool:

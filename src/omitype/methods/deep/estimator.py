@@ -15,7 +15,13 @@ from omitype.cohort import Cohort
 from omitype.errors import InputError
 from omitype.methods.base import Method, Views, caller_order
 from omitype.methods.deep.checkpoint import Checkpoint
-from omitype.methods.deep.hardware import all_threads, choose_device, has_bfloat16, torch_threads
+from omitype.methods.deep.hardware import (
+    all_threads,
+    choose_device,
+    explaining_full_memory,
+    has_bfloat16,
+    torch_threads,
+)
 from omitype.methods.deep.inputs import Group, Inputs, Projection, Scaling
 from omitype.methods.deep.layers import Blueprint
 from omitype.methods.deep.linear_start import LinearSolution
@@ -101,6 +107,7 @@ class DeepMethod(Method):
         table = history.assign(method=type(self).__name__.lower())[["method", *history.columns]]
         return {"training": table} if len(table) else {}
 
+    @explaining_full_memory()
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         self._scalings, self._groups, inputs = self._inputs(data)
         everyone, seeds = [np.arange(len(data))], self._seeds(1)
@@ -117,7 +124,7 @@ class DeepMethod(Method):
             self._describe(data, codes)
         self.history_ = training.history()
         self._centres = self._find_centres(embedding, seeds[0])
-        if checkpoint:
+        if checkpoint and not checkpoint.awaits_result:
             checkpoint.remove()
         return nearest_centre(embedding, self._centres), embedding
 
@@ -171,6 +178,7 @@ class DeepMethod(Method):
         return torch_threads(1 if self.recipe().on_axes else all_threads())
 
 
+@explaining_full_memory()
 def embed_members(
     estimator: DeepMethod, data: Prepared, subsets: Sequence[np.ndarray]
 ) -> tuple[list[np.ndarray], dict[str, pd.DataFrame]]:

@@ -1,30 +1,79 @@
 """Where the networks compute, and on how many threads."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from threading import Lock
 
 import torch
 from joblib import cpu_count
 
-from omitype.errors import InputError
+from omitype.errors import InputError, ResourceError
+
+# Only PyTorch's own allocator raises OutOfMemoryError. The driver and cuBLAS raise a RuntimeError with these words.
+_FULL_GPU = ("out of memory", "CUBLAS_STATUS_ALLOC_FAILED")
+
+logger = logging.getLogger(__name__)
 
 
 def choose_device(name: str) -> torch.device:
     """The device for "auto", "cpu" or "cuda"."""
     if name not in ("auto", "cpu", "cuda"):
         raise InputError(f"device must be auto, cpu or cuda, not {name!r}.")
-    if name == "cpu":
-        return torch.device("cpu")
-    if torch.cuda.is_available():
-        return torch.device("cuda")
     if name == "cuda":
+        _require_gpu()
+    elif name == "cpu" or not (torch.cuda.is_available() and _gpu_serves()):
+        return torch.device("cpu")
+    return torch.device("cuda")
+
+
+@contextmanager
+def explaining_full_memory() -> Iterator[None]:
+    """Turn PyTorch's reports of a lack of memory into one sentence."""
+    try:
+        yield
+    except RuntimeError as error:
+        if "DefaultCPUAllocator" in str(error):
+            raise MemoryError(str(error)) from error
+        if isinstance(error, torch.cuda.OutOfMemoryError) or any(words in str(error) for words in _FULL_GPU):
+            raise ResourceError(
+                "The GPU ran out of memory. Use --device cpu, or free the GPU of other work and use a lower --jobs."
+            ) from error
+        raise
+
+
+def _require_gpu() -> None:
+    if not torch.cuda.is_available():
         raise InputError(
             f"The device 'cuda' was asked for, but PyTorch {torch.__version__} finds no CUDA GPU. "
             "Use --device cpu, or install a CUDA build of PyTorch on a machine that has one."
         )
-    return torch.device("cpu")
+    if fault := _gpu_fault():
+        raise InputError(
+            f"The device 'cuda' was asked for, but {fault}. Use --device cpu, or a free GPU that this build of "
+            "PyTorch supports."
+        )
+
+
+@cache
+def _gpu_serves() -> bool:
+    """Settled once, so that all parts of a fit use one device and the warning is given once."""
+    if fault := _gpu_fault():
+        logger.warning("Training on the CPU, since %s.", fault)
+    return not fault
+
+
+def _gpu_fault() -> str | None:
+    """Why the GPU cannot compute. `is_available` asks only the driver, not whether this build has code for the card."""
+    try:
+        ones = torch.ones(2, 2, device="cuda")
+        (ones @ ones).sum().item()
+    except Exception as error:  # CUDA's deferred start-up raises no RuntimeError.
+        cause = str(error).strip().partition("\n")[0]
+        return f"PyTorch {torch.__version__} cannot compute on this GPU ({cause})"
+    return None
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-from omitype.errors import FitError
+from omitype.errors import FitError, OmitypeError
 from omitype.methods.deep.checkpoint import Checkpoint
 from omitype.methods.deep.inputs import Inputs
 from omitype.methods.deep.layers import Dense
@@ -88,6 +89,9 @@ class Training:
                 self.train_epoch(number, epoch, active)
                 if checkpoint and checkpoint.is_due:
                     checkpoint.save(self._state())
+        if checkpoint and checkpoint.awaits_result:
+            with suppress(OmitypeError):  # A disk that is too full for the weights may still hold the result.
+                checkpoint.save(self._state())
         for layer in self.network.modules():
             if isinstance(layer, Dense):
                 layer.scratch.clear()
