@@ -188,3 +188,22 @@ def test_without_censoring_the_curve_is_the_share_alive(days):
     days = np.array(days, dtype=float)
     curve = kaplan_meier(days, np.ones(len(days), dtype=bool))
     assert_allclose(curve["survival"], [(days > day).mean() for day in curve["days"]], atol=1e-12)
+
+
+def test_cox_is_withheld_without_five_events_for_each_term():
+    patients = pd.DataFrame({"days": np.arange(1, 101) * 10, "event": np.arange(100) % 10 == 0}).rename(index=str)
+    findings = analyse(patients, subtype=np.arange(100) // 10)
+    assert not {"cox", "cox_models", "cox_proportional_hazards"} & set(findings.tables)
+    assert "9 terms need 45 events, not 10" in findings.tables["survival_tests"]["note"][0]
+    assert findings.survival_p > 0
+    findings = analyse(patients, subtype=np.arange(100) % 3, age=50 + np.arange(100) % 7)
+    assert findings.tables["cox_models"]["model"].tolist() == ["unadjusted"]
+    assert any("adjusted Cox model is withheld: 3 terms" in notice.message for notice in findings.notices)
+
+
+def test_a_covariate_that_the_dead_lack_is_not_adjusted_for(trial):
+    lacks_age = (trial["event"] == 1) & (np.arange(len(trial)) % 2 == 0)
+    findings = analyse(trial, age=trial["age"].mask(lacks_age))
+    adjusted = findings.tables["cox_models"].iloc[1]
+    assert (adjusted["adjusted_for"], adjusted["n_events"]) == ("stage", trial["event"].sum())
+    assert any("no adjustment for age" in notice.message for notice in findings.notices)

@@ -138,7 +138,7 @@ def test_the_adjusted_result_of_every_endpoint_leads_the_page_with_its_weaknesse
     tables["cox_proportional_hazards"]["p_chi2"] = 0.001
     assert write_report(tmp_path, tables, {}) == []
     overview, rest = text_of(tmp_path).split("Check here")
-    assert overview.count("what is known from age") == 2
-    assert overview.count("in a model with few events") == 1
+    assert overview.count("what is known from age") == 1
+    assert "The adjusted Cox model is withheld: 2 terms need 10 events, not 8." in rest
     assert "The effect of age changes over time" in rest
     assert "martingale residuals" in rest

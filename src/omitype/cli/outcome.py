@@ -64,8 +64,10 @@ def _show_findings(result: "Result") -> None:
     summary, tables = result.summary, result.tables
     if summary["survival_p"] is not None:
         relation = "<=" if summary["survival_p_is_bound"] else "="
-        title = tables["survival_tests"]["title"].iloc[0]
-        say(f"{title}: permutation log-rank p {relation} {summary['survival_p']:.2g}")
+        test = tables["survival_tests"].iloc[0]
+        n, everyone = test["n_patients"], summary["n_samples"]
+        basis = f", from {n:,} of {everyone:,} patients ({test['n_events']:,} events)" if n < everyone else ""
+        say(f"{test['title']}: permutation log-rank p {relation} {summary['survival_p']:.2g}{basis}")
     if "agreement" in tables:
         row = tables["agreement"].iloc[0]
         say(f"Agreement with '{row['truth']}': NMI {row['nmi']:.2f}, ARI {row['ari']:.2f}")

@@ -47,7 +47,7 @@ def numbers(column: pd.Series) -> pd.Series:
 
 def spellings(column: pd.Series) -> dict[object, str]:
     """Each distinct cell as text, with 1.0 as "1"."""
-    return {cell: f"{cell:g}" if isinstance(cell, float) else cell for cell in column.dropna().unique()}
+    return {cell: f"{cell:g}" if isinstance(cell, float) else str(cell) for cell in column.dropna().unique()}
 
 
 def _text(cell: object) -> str | float:

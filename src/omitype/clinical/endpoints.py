@@ -1,130 +1,139 @@
 """Survival times in days and events as true or false, from the columns that hold them."""
 
-import re
+from dataclasses import replace
 
 import pandas as pd
 
 from omitype.clinical.cells import numbers, plain_name, spellings
-from omitype.clinical.survival_columns import DAYS_PER, SurvivalColumns, unit_in
+from omitype.clinical.contradictions import require_one_candidate, require_right_way_round, vital_status
+from omitype.clinical.events import how_to_name_values, is_coded, read_events, yes_is_no_event
+from omitype.clinical.options import BLANKS, Choices
+from omitype.clinical.survival_columns import SurvivalColumns, could_time, is_last_contact
+from omitype.clinical.thinning import Thinning, thinning
+from omitype.clinical.times import read_days
 from omitype.clinical.variables import Endpoint
 from omitype.errors import InputError
 from omitype.notices import Notice, examples
 
-_HAPPENED = re.compile(
-    r"dead|death|died|deceased|expired|event|uncensored|dod|(dead|died) (of|from|with) (disease|tumou?r|cancer)"
-    r"|recurr(ed|ence)( progressed)?|relapsed?|progress(ed|ion)"
-)
-_NOT_YET = re.compile(
-    r"(alive|living)( .*)?|censor(ed)?|ned|awd|lost to follow ?up|(disease|tumou?r|event|progression) ?free"
-    r"|(no|not) (event|recurr(ed|ence)|relapsed?|progress(ed|ion))"
-)
-_OTHER_DEATH = re.compile(r"doc|(dead|died) (of|from) (other|unknown) causes?")
-_ALIVE_WITH_DISEASE = re.compile(r"awd|(alive|living) with (?!no\b).*")
-_ANSWERS = {
-    "1": True,
-    "yes": True,
-    "y": True,
-    "true": True,
-    "0": False,
-    "no": False,
-    "n": False,
-    "false": False,
-}
-_INVERTED_NAME = re.compile(r"\b(censor\w*|cens|cnsr|alive|living)\b")
 
-
-def build_endpoint(
-    table: pd.DataFrame, columns: SurvivalColumns, event_values: list[str], unit: str | None
-) -> tuple[Endpoint, list[Notice]]:
+def build_endpoint(table: pd.DataFrame, columns: SurvivalColumns, choices: Choices) -> tuple[Endpoint, list[Notice]]:
     """Convert one endpoint's columns, leaving out patients without a usable time and event.
 
-    `event_values` are the cells that mean an event, and `unit` the unit of time, where the user gave them.
+    Raises
+    ------
+    InputError
+        If the times or the event are in doubt, or if who is left out depends on the event.
     """
     notices: list[Notice] = []
-    assert columns.time is not None
-    days = _days(table, columns.time, unit, notices)
-    # Without an event column, the times are days to death, which only the dead have.
-    event = _events(table[columns.event], event_values, columns.name) if columns.event else days.notna().astype(float)
-    if columns.contact:
-        contact = pd.concat([_days(table, name, unit, notices) for name in columns.contact], axis="columns")
-        last_seen = contact.max(axis="columns")
-        if not columns.event:  # a death on day 0 of someone seen later stands for "not dead"
-            event = event.mask((days == 0) & (last_seen > 0), 0)
-        days = days.where(event == 1, last_seen)
+    times = read_days(table, columns.times, choices.start, choices.unit, notices)
+    event = _events(table, columns, choices, times, notices)
+    if len(choices.times) > 1:  # in any order: the time of the event is the column that those without one lack most
+        lean = (times[event == 1] > 0).mean() - (times[event == 0] > 0).mean()
+        times = times[lean.fillna(0).sort_values(ascending=False, kind="stable").index]
+        columns = replace(columns, time=times.columns[0], contact=tuple(times.columns[1:]))
+    days = _own_days(times, event, is_listed=len(choices.times) > 1)
+    if columns.event and not choices.event:
+        require_one_candidate(table, columns, event)
+    if columns.event and not choices.values:
+        require_right_way_round(table, columns, days, event)
     usable = (days >= 0) & event.notna()
+    lost = thinning(~usable, event.fillna(vital_status(table, columns)) if columns.name == "os" else event)
+    if lost and lost.is_severe:
+        side = event == int(lost.had_event)
+        fillers = [] if choices.start else _fillers(table, columns, side & ~usable, usable & ~side, lost.had_event)
+        if len(named := [name for name in fillers if could_time(name, columns.name)]) == 1 and not columns.contact:
+            pair = (named[0], columns.time) if lost.had_event else (columns.time, named[0])
+            return build_endpoint(table, replace(columns, time=pair[0], contact=pair[1:]), choices)
+        raise _thinned(table, columns, lost, named or fillers)
     data = pd.DataFrame({"days": days[usable], "event": event[usable].astype(bool)})
-    message = (
-        f"{columns.title} is read from {examples(columns.used, 4)}: {len(data)} patients, {data['event'].sum()} events."
-    )
+    used = (*columns.used, *filter(None, [choices.start]))
+    message = f"{columns.title} is read from {examples(used, 4)}: {len(data)} patients, {data['event'].sum()} events."
+    if columns.contact:
+        message += f" Events are timed by '{columns.time}'."
     if missing := int((~usable & ~(days < 0)).sum()):
         message += f" {missing} without a time or an event are left out of it."
     notices.insert(0, Notice(message))
     if len(negative := days.index[days < 0]):
         message = f"{len(negative)} patients have a negative time and are left out ({examples(negative)})."
         notices.append(Notice(f"{columns.title}: {message}", "caution"))
-    return Endpoint(columns.name, columns.title, data, columns.used), notices
-
-
-def _days(table: pd.DataFrame, column: str, unit: str | None, notices: list[Notice]) -> pd.Series:
-    times = numbers(table[column])
-    if len(text := table[column][times.isna() & table[column].notna()]):
-        raise InputError(
-            f"Clinical column '{column}', sample {text.index[0]}: '{text.iloc[0]}' is not a length of time. "
-            "Write a plain number without commas, leave the cell empty, or name another column with --time."
+    if lost:
+        message = (
+            f"{columns.title} leaves out {lost}, so its curves are a little {'high' if lost.had_event else 'low'}."
         )
-    unit = unit or unit_in(column)
-    if unit:
-        if unit != "days":
-            notices.append(Notice(f"'{column}' is converted from {unit} to days."))
-        return times * DAYS_PER[unit]
-    stem = plain_name(column).removesuffix(" time")
-    for name in table.columns:
-        if re.fullmatch(rf"({re.escape(stem)} )?(time )?units?", plain_name(name)):  # Xena's OS.unit
-            factors = table[name].map(lambda cell: DAYS_PER.get(unit_in(str(cell)) or "")).astype(float)
-            if factors.notna().any():
-                notices.append(Notice(f"'{column}' takes its unit from '{name}'."))
-                return times * factors.fillna(factors.mode()[0])
-    # No test depends on the unit, only the time axis: a longest follow-up of 80 is not 80 days.
-    unit = "years" if times.max() <= 25 else "months" if times.max() <= 400 else "days"
-    message = (
-        f"'{column}' gives no unit. Its longest time is {times.max():g}, so it is taken as {unit}. "
-        f"To set the unit, give --time '{column}:UNIT' with days, weeks, months or years."
-    )
-    notices.append(Notice(message, "info" if unit == "days" else "caution"))
-    return times * DAYS_PER[unit]
+        notices.append(Notice(message, "caution"))
+    return Endpoint(columns.name, columns.title, data, used), notices
 
 
-def _events(column: pd.Series, event_values: list[str], endpoint: str) -> pd.Series:
+def _events(
+    table: pd.DataFrame, columns: SurvivalColumns, choices: Choices, times: pd.DataFrame, notices: list[Notice]
+) -> pd.Series:
     """1 for an event, 0 for censoring, NaN where unknown."""
-    spelled = spellings(column)
-    seen = sorted(spelled.values())
-    if event_values:
-        wanted = {value.casefold() for value in event_values}
-        if absent := wanted - {cell.casefold() for cell in seen}:
-            raise InputError(
-                f"Clinical column '{column.name}' never holds {examples(sorted(absent))}: "
-                f"it has {examples(seen, 6)}. Correct --event."
-            )
-        return column.map({cell: text.casefold() in wanted for cell, text in spelled.items()}).astype(float)
-    meanings = {cell: _meaning(text, str(column.name), endpoint) for cell, text in spelled.items()}
-    if None in meanings.values():
+    if columns.event is None:
+        # Only the dead have days to death, and a death on day 0 of someone seen later stands for "not dead".
+        to_death, last_seen = times.iloc[:, 0], times.iloc[:, 1:].max(axis="columns")
+        return ((to_death >= 0) & ~((to_death == 0) & (last_seen > 0))).astype(float)
+    column = table[columns.event]
+    is_blank = column.isna() & (times >= 0).any(axis="columns")
+    if column.nunique() == 1 and choices.blank in ("censored", "event") and not choices.values:
+        event = pd.Series(1 - BLANKS[choices.blank], column.index).where(column.notna())
+    else:
+        event = read_events(column, columns.name, choices.values)
+        if not choices.values and yes_is_no_event(column):
+            notices.append(Notice(f"'{column.name}' is named for the absence of the event, so a no is the event."))
+    # Naming the only value that is there says what the blanks are.
+    blank = choices.blank or ("censored" if choices.values and not (event == 0).any() else None)
+    if blank and blank != "unknown" and is_blank.any():
+        notices.append(Notice(f"'{column.name}': {is_blank.sum()} blank cells count as '{blank}'."))
+        return event.mask(is_blank, BLANKS[blank])
+    rarer = min((event == 0).sum(), (event == 1).sum())
+    if not blank and event.count() and is_blank.sum() > rarer and (not rarer or is_blank.mean() > 0.2):
+        coding = f"{column.name}={','.join(choices.values)}" if choices.values else column.name
+        likely = "censored" if event.mean() >= 0.5 else "event"
         raise InputError(
-            f"Clinical column '{column.name}' holds {examples(seen, 6)}, and it is not certain which "
-            f"means an event. Say so with --event '{column.name}=VALUE', such as '{column.name}={seen[-1]}'."
+            f"Clinical column '{column.name}' is blank for {is_blank.sum()} patients who have a time, and otherwise "
+            f"holds {examples(sorted(spellings(column).values()))}. What does a blank mean? "
+            f"Give --event '{coding}:blank={likely}' if they had {'no' if likely == 'censored' else 'the'} event, "
+            f"or --event '{coding}:blank=unknown' to leave them out."
         )
-    return column.map(meanings).astype(float)
+    return event
 
 
-def _meaning(cell: str, column: str, endpoint: str) -> bool | None:
-    if coded := re.match(r"([01]) ?:(.*)", cell):  # cBioPortal's 1:DECEASED
-        happened = coded[1] == "1"
-        return happened if _meaning(coded[2], column, endpoint) in (None, happened) else None
-    if cell.lower() in _ANSWERS:
-        # Studies use a column named "censor" in both senses.
-        return None if _INVERTED_NAME.search(plain_name(column)) else _ANSWERS[cell.lower()]
-    words = plain_name(cell)
-    if _OTHER_DEATH.fullmatch(words):
-        return {"os": True, "dss": False}.get(endpoint)
-    if endpoint not in ("os", "dss") and _ALIVE_WITH_DISEASE.fullmatch(words):
-        return None
-    return True if _HAPPENED.fullmatch(words) else False if _NOT_YET.fullmatch(words) else None
+def _own_days(times: pd.DataFrame, event: pd.Series, is_listed: bool) -> pd.Series:
+    """The time of the event for those who had it, and the last contact for the others."""
+    days = times.iloc[:, 0]
+    if times.shape[1] > 1:
+        contact = times.iloc[:, 1:]
+        # The last visit comes before the death, so it stands in only if the user listed it.
+        whole = contact[[name for name in contact.columns if is_listed or not is_last_contact(name)]]
+        days = days.fillna(whole.max(axis="columns")).where(event == 1, contact.max(axis="columns"))
+    for side in (event == 1, event == 0):
+        # Where most of one side has it, 0 stands for "does not apply".
+        if (days[side] == 0).sum() >= max(5, side.sum() / 2):
+            days = days.mask(side & (days == 0))
+    return days
+
+
+def _fillers(
+    table: pd.DataFrame, columns: SurvivalColumns, lacking: pd.Series, others: pd.Series, had_event: bool
+) -> list[str]:
+    """Columns that could hold the times of the `lacking`: filled for them, and not for the `others`."""
+    found = []
+    for name in sorted(set(table.columns) - set(columns.used)):
+        times = numbers(table[name]).where(lambda values: values > 0)
+        is_theirs = times[others].nunique() <= max(1, 0.1 * others.sum()) or (is_last_contact(name) and not had_event)
+        is_filled = times[lacking].notna().mean() >= 0.8 and times[lacking].nunique() > 0.3 * lacking.sum()
+        if is_theirs and is_filled and "age" not in plain_name(name).split():
+            found.append(name)
+    return found
+
+
+def _thinned(table: pd.DataFrame, columns: SurvivalColumns, lost: Thinning, fillers: list[str]) -> InputError:
+    other = fillers[0] if fillers else "OTHER_COLUMN"
+    listed = columns.times if columns.contact and not fillers else (*columns.times, other)
+    advice = f"Fill in their times, or name the columns that hold them with --time '{','.join(listed)}'."
+    if columns.contact and columns.event and is_coded(table[columns.event]):
+        advice += f" Or the coding is the other way round. {how_to_name_values(table[columns.event])}"
+    return InputError(
+        f"Clinical columns {examples(columns.used, 4)} give no usable time and event for {lost}. "
+        f"Leaving them out would bias the curves and tests. {advice}"
+    )

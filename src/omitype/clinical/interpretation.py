@@ -1,21 +1,24 @@
 """From a clinical table as it was saved to endpoints and standard variables."""
 
 from dataclasses import replace
-from difflib import get_close_matches
 
 import pandas as pd
 
 from omitype.clinical.cells import numbers, plain_name, tidy
+from omitype.clinical.contradictions import require_relapse_before_death
 from omitype.clinical.endpoints import build_endpoint
+from omitype.clinical.events import tells_vital_status
+from omitype.clinical.options import Choices, parse
 from omitype.clinical.standard import standard_variables
 from omitype.clinical.survival_columns import (
-    DAYS_PER,
+    DEATH_ENDPOINTS,
     ENDPOINTS,
     SurvivalColumns,
     endpoint_in,
     find_survival,
+    is_bare_event,
 )
-from omitype.clinical.variables import Clinical
+from omitype.clinical.variables import Clinical, Endpoint
 from omitype.errors import InputError
 from omitype.notices import Notice, examples
 
@@ -28,78 +31,94 @@ def interpret(table: pd.DataFrame, time: str | None = None, event: str | None = 
     table
         One row per patient, such as `Cohort.clinical`. Never modified.
     time
-        The main endpoint's time column, as "COLUMN" or "COLUMN:UNIT" (days, weeks, months or years).
+        The main endpoint's time, as "COLUMN" or "COLUMN:UNIT" (days, weeks, months or years). "COLUMN,COLUMN" is
+        a time split over two columns, "END-START" the time between two dates, and "none" leaves survival out.
     event
         Its event column, as "COLUMN", or as "COLUMN=VALUE" or "COLUMN=VALUE,VALUE" to say which values
-        mean that the event happened. Either of `time` and `event` is enough if the other is recognised.
+        mean that the event happened. ":blank=censored", ":blank=event" or ":blank=unknown" may follow.
+        Either of `time` and `event` is enough if the other is recognised.
 
     Raises
     ------
     InputError
-        If a named column is absent, or the main endpoint's times or event coding cannot be read for certain.
+        If a named column is absent, or the main endpoint's times or events cannot be read for certain.
     """
     table = pd.DataFrame({str(name): tidy(column) for name, column in table.items()}, index=table.index)
-    time, unit = _split(table, time, ":", "--time")
-    event, values = _split(table, event, "=", "--event")
-    if unit and unit not in DAYS_PER:
-        raise InputError(f"--time: '{unit}' is not a unit. Use {', '.join(DAYS_PER)}.")
-    # An empty column must not hide a filled one, but no deaths leave days_to_death rightly empty.
-    filled = [name for name in table.columns if table[name].notna().any() or "death" in plain_name(name).split()[1:]]
-    found = find_survival(filled, [name for name in filled if _holds_codes(table[name])])
-    if time or event:
-        chosen = _chosen(found, time, event)
-        found = [chosen, *(other for other in found if other.name != chosen.name)]
-    endpoints, notices = [], []
-    for columns in found:
-        is_main = columns is found[0]
-        event_values = [value.strip() for value in values.split(",")] if values and is_main else []
-        try:
-            endpoint, said = build_endpoint(table, columns, event_values, unit if is_main else None)
-        except InputError as error:
-            if is_main:
-                raise
-            notices.append(Notice(f"{columns.title} is not analysed. {error}", "caution"))
-            continue
-        notices += said
-        if len(endpoint.data):
-            endpoints.append(endpoint)
-        elif is_main and (time or event):
-            raise InputError(f"No patient has a usable time and event in {examples(columns.used)}.")
-    if not found:
-        notices.append(Notice("No survival time and event were recognised. Name them with --time and --event."))
+    found = survival_in(table)
+    endpoints: list[Endpoint] = []
+    if time == "none" and time not in table:
+        notices = [Notice("Survival is not analysed, as --time asks.")]
+    else:
+        choices = parse(table, time, event)
+        if time or event:
+            chosen = _chosen(found, choices)
+            others = (each for each in found if each.time != chosen.time or chosen.event not in each.rivals)
+            found = [chosen, *(other for other in others if other.name != chosen.name)]
+        endpoints, notices = _endpoints(table, found, choices)
     standard, source_of, said = standard_variables(table)
-    used = {*source_of.values(), *(column for endpoint in endpoints for column in endpoint.source_columns)}
+    used = {*source_of.values(), *(name for columns in found for name in columns.used)}
+    used.update(name for endpoint in endpoints for name in endpoint.source_columns)
     other = table[[name for name in table if name not in used]]
     return Clinical(tuple(endpoints), standard, source_of, other, (*notices, *said))
+
+
+def survival_in(table: pd.DataFrame) -> list[SurvivalColumns]:
+    """The endpoints of a table of tidy columns, going by their names and their cells."""
+    # An empty column must not hide a filled one, but no deaths leave days_to_death rightly empty.
+    filled = [name for name in table.columns if table[name].notna().any() or "death" in plain_name(name).split()[1:]]
+    flags = [name for name in filled if _holds_codes(table[name])]
+    return find_survival(filled, flags, [name for name in filled if tells_vital_status(table[name])])
 
 
 def _holds_codes(column: pd.Series) -> bool:
     return column.nunique() <= 2 and bool(numbers(column).dropna().isin((0, 1, 2)).all())
 
 
-def _split(table: pd.DataFrame, option: str | None, mark: str, flag: str) -> tuple[str | None, str | None]:
-    """The column that an option names, and what follows `mark`."""
-    if option is None or option in table:
-        return option, None
-    for at, character in enumerate(option):
-        if character == mark and option[:at] in table:
-            return option[:at], option[at + 1 :]
-    near = get_close_matches(option, list(table.columns), cutoff=0.4) or table.columns
-    raise InputError(f"{flag}: the clinical table has no column '{option}'. It has {examples(near, 6)}.")
+def _endpoints(
+    table: pd.DataFrame, found: list[SurvivalColumns], choices: Choices
+) -> tuple[list[Endpoint], list[Notice]]:
+    """The first of `found` must be beyond doubt. Any other that is not is left out."""
+    if not found:
+        return [], [Notice("No survival time and event were recognised. Name them with --time and --event.")]
+    built: dict[str, tuple[Endpoint, list[Notice]]] = {}
+    # Overall survival comes first, since the others are checked against it.
+    for columns in sorted(found, key=lambda columns: columns.name != "os"):
+        own = choices if columns is found[0] else Choices()
+        try:
+            endpoint, said = build_endpoint(table, columns, own)
+            if "os" in built and columns.event and not own.values and columns.name not in DEATH_ENDPOINTS:
+                require_relapse_before_death(table[columns.event], endpoint, built["os"][0])
+        except InputError as error:
+            if columns is found[0]:
+                raise InputError(f"{error} To go on without survival, give --time none.") from None
+            nobody = pd.DataFrame({"days": [], "event": []}).astype({"event": bool})
+            endpoint = Endpoint(columns.name, columns.title, nobody, columns.used)
+            said = [Notice(f"{columns.title} is not analysed. {error}", "caution")]
+        if own != Choices() and endpoint.data.empty:
+            raise InputError(f"No patient has a usable time and event in {examples(columns.used)}.")
+        built[columns.name] = endpoint, said
+    ordered = [built[columns.name] for columns in found]
+    return [each for each, _ in ordered if len(each.data)], [notice for _, said in ordered for notice in said]
 
 
-def _chosen(found: list[SurvivalColumns], time: str | None, event: str | None) -> SurvivalColumns:
+def _chosen(found: list[SurvivalColumns], choices: Choices) -> SurvivalColumns:
     """The endpoint that the user named, completed from the recognised ones."""
+    times, event = choices.times, choices.event
     for columns in found:
-        if {time, event} - {None} <= set(columns.used):
-            return columns
-    name = endpoint_in(time or "") or endpoint_in(event or "")
-    if time and event:
+        if event in (None, columns.event, *columns.rivals) and (not times or set(times) & set(columns.times)):
+            if event in columns.rivals:
+                rivals = tuple(name for name in (columns.event, *columns.rivals) if name and name != event)
+                columns = replace(columns, event=event, rivals=rivals)
+                if is_bare_event(str(event)):
+                    columns = replace(columns, name="survival", title="Survival")
+            return columns if set(times) <= set(columns.times) else replace(columns, time=times[0], contact=times[1:])
+    name = endpoint_in(times[0] if times else "") or endpoint_in(event or "")
+    if times and event:
         if name is None or any(columns.name == name for columns in found if name != "os"):
-            return SurvivalColumns("survival", f"Survival ({time})", time, event)
-        return SurvivalColumns(name, ENDPOINTS[name][0], time, event)
+            return SurvivalColumns("survival", f"Survival ({times[0]})", times[0], event, times[1:])
+        return SurvivalColumns(name, ENDPOINTS[name][0], times[0], event, times[1:])
     for columns in found:
         if columns.name == name:
-            return replace(columns, time=time, contact=()) if time else replace(columns, event=event)
-    given, needed = ("--time", "--event") if time else ("--event", "--time")
-    raise InputError(f"{given} names '{time or event}', but its partner column is not known. Give {needed} too.")
+            return replace(columns, time=times[0], contact=times[1:]) if times else replace(columns, event=event)
+    given, needed = ("--time", "--event") if times else ("--event", "--time")
+    raise InputError(f"{given} names '{event or times[0]}', but its partner column is not known. Give {needed} too.")

@@ -26,31 +26,44 @@ ENDPOINTS = {
     "efs": ("Event-free survival", "event free(?: survival)?"),
     "dmfs": ("Distant metastasis-free survival", "(?:distant )?metastasis free(?: survival)?|mfs"),
 }
+DEATH_ENDPOINTS = ("os", "dss")
 _EVENT_WORDS = "status|event|ind|indicator|stat|e|censor(?:ed|ing)?|cens"
 
 # Names that give no endpoint, most telling first. They mean overall survival if the event is a death.
+_FOLLOW_UP = "futime|(?:follow ?up|fu)(?: time)?"
 _BARE_TIMES = (
     "surv(?:ival)?(?: ?time)?",
-    "futime|(?:follow ?up|fu)(?: time)?",
+    _FOLLOW_UP,
     "time to event",
     "(?:event )?time|duration",
     "",
 )
 _DEATHS = ("vital status", "death(?: status| event)?|dead|died|deceased", "surv(?:ival)? (?:status|event)")
 _BARE_EVENTS = ("event(?: status| observed)?", "status|fustat", "censor(?:ed|ing)?|cens")
-_TO_DEATH = "(?:time )?to death|death (?:days )?to"
-_TO_CONTACT = "(?:time )?(?:to )?last (?:follow ?up|contact|known alive)(?: to)?"
+_LIVING = "(?:is )?(?:alive|living)|survived"
+_ABOUT_DEATH = r".*\b(?:death|dead|died|deceased|mortality|alive)\b.*"
+_TO_DEATH = "(?:time )?(?:to|until|till) death|death (?:days )?to"
+_TO_CONTACT = "(?:time )?(?:to )?last (?:follow ?up|fu|contact|known alive|seen|visit)(?: to| time)?"
 
 
 @dataclass(frozen=True)
 class SurvivalColumns:
-    """The columns of one endpoint. With `contact`, `time` is for the dead and `contact` for the living."""
+    """The columns of one endpoint.
+
+    With `contact`, `time` is for those who had the event and `contact` for the others. `rivals` are the other
+    columns that could be the event.
+    """
 
     name: str
     title: str
-    time: str | None
+    time: str
     event: str | None
     contact: tuple[str, ...] = ()
+    rivals: tuple[str, ...] = ()
+
+    @property
+    def times(self) -> tuple[str, ...]:
+        return (self.time, *self.contact)
 
     @property
     def used(self) -> tuple[str, ...]:
@@ -70,39 +83,74 @@ def endpoint_in(column: str) -> str | None:
     return next(mentioned, None)
 
 
-def find_survival(columns: Iterable[str], flags: Collection[str] = ()) -> list[SurvivalColumns]:
+def is_last_contact(column: str) -> bool:
+    """Whether the column is named for the time at which a patient was last seen."""
+    return bool(_Names([column]).all(_TO_CONTACT))
+
+
+def is_bare_event(column: str) -> bool:
+    """Whether the name of an event column, such as `status`, leaves open what the event is."""
+    return _Names([column]).first(*_BARE_EVENTS) is not None
+
+
+def could_time(column: str, endpoint: str) -> bool:
+    """Whether a column is named for a length of time, and for nothing but this endpoint's event or follow-up."""
+    is_duration = unit_in(column) or re.search(r"time\b|\b(to|follow ?up|fu|duration)\b", plain_name(column))
+    event = "death|dead|died|alive|os|overall" if endpoint in DEATH_ENDPOINTS else r"(?:relaps|recur|progress)\w*"
+    neutral = r"\w*time|to|until|till|of|last|follow|up|followup|fu|contact|seen|duration|event|(?:observ|cens|surv)\w*"
+    words = _Names([column]).stems[column].split()
+    return bool(is_duration) and all(re.fullmatch(f"{neutral}|{event}|{endpoint}", word) for word in words)
+
+
+def find_survival(
+    columns: Iterable[str], flags: Collection[str] = (), vitals: Collection[str] = ()
+) -> list[SurvivalColumns]:
     """Every endpoint that has both a time and an event, overall survival first.
 
     `flags` are the columns that hold codes, so are no times even under a name such as `OS` or `survival`.
+    `vitals` are those whose cells say who is dead and who is alive.
     """
     names = _Names(columns)
     found = []
     for name, (title, form) in ENDPOINTS.items():
         stem = f"(?:x )?(?:{name}|{form})"  # R writes Xena's _OS as X_OS
         time = names.first(f"{stem} ?time|(?:time|t) {stem}") or names.first(stem, unit=True)
-        event = names.first(f"{stem} ?(?:{_EVENT_WORDS})|(?:{_EVENT_WORDS}) {stem}", unit=False)
+        events = names.all(f"{stem} ?(?:{_EVENT_WORDS})|(?:{_EVENT_WORDS}) {stem}", unit=False)
         # A bare OS is the event beside OS.time, and the time beside OS_IND.
-        bare = names.first(stem, unit=False)
-        time, event = (time, event or bare) if time or bare in flags else (bare, event)
+        bare = names.all(stem, unit=False)
+        time = time or next((column for column in bare if column not in flags), None)
+        events += [column for column in bare if column != time and (column in flags or not events)]
         if name == "os":
-            if overall := _overall(names, title, time, event, flags):
+            if overall := _overall(names, time, events, flags, sorted(vitals)):
                 found.append(overall)
-        elif time and event:
-            found.append(SurvivalColumns(name, title, time, event))
+        elif time and events:
+            found.append(SurvivalColumns(name, title, time, events[0], rivals=tuple(events[1:])))
     return found
 
 
 def _overall(
-    names: "_Names", title: str, time: str | None, event: str | None, flags: Collection[str]
+    names: "_Names", time: str | None, own: list[str], flags: Collection[str], vitals: list[str]
 ) -> SurvivalColumns | None:
-    death = event or names.first(*_DEATHS, unit=False)
-    event = death or names.first(*_BARE_EVENTS, unit=False)
-    to_death, contact = names.first(_TO_DEATH), tuple(names.all(_TO_CONTACT))
+    title = ENDPOINTS["os"][0]
+    vitals = [column for column in vitals if endpoint_in(column) in (None, "os")]
+    named = [column for form in _DEATHS for column in names.all(form, unit=False)]
+    deaths = list(dict.fromkeys([*own, *named, *vitals, *names.all(_LIVING, unit=False)]))
+    bare = [column for form in _BARE_EVENTS for column in names.all(form, unit=False) if column not in deaths]
+    timed = [*names.all("death", unit=True), *names.all("death time|time (?:of )?death")]
+    to_death = names.first(_TO_DEATH) or next((column for column in timed if column not in flags), None)
+    contact = names.all(_TO_CONTACT) or [column for column in names.all(_FOLLOW_UP) if column not in flags]
     if time is None and to_death and contact:
-        return SurvivalColumns("os", title, to_death, death, contact)
-    name, title = ("os", title) if time or death else ("survival", "Survival")
+        return SurvivalColumns("os", title, to_death, next(iter(deaths), None), tuple(contact), tuple(deaths[1:]))
+    name, title = ("os", title) if time or deaths else ("survival", "Survival")
     time = time or next((column for form in _BARE_TIMES for column in names.all(form) if column not in flags), None)
-    return SurvivalColumns(name, title, time, event) if time and event else None
+    if not time or not (deaths or bare):
+        return None
+    if not deaths:
+        bare += [column for column in names.all(_ABOUT_DEATH) if column in flags]
+    # A plain `status` yields to a column of deaths, unless the time is as plain and so could belong to either.
+    is_plain = not endpoint_in(time) and not names.first(*_BARE_TIMES[:2])
+    event, *rivals = deaths + bare if is_plain or not deaths else deaths
+    return SurvivalColumns(name, title, time, event, rivals=tuple(rivals))
 
 
 class _Names:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from omitype.clinical.cells import plain_name, tidy
+from omitype.clinical.repeated_rows import merge_rows
 from omitype.errors import InputError
 from omitype.io import names
 from omitype.io.frames import as_text
@@ -124,7 +125,7 @@ def _add_column(
 
 
 def _row_per_patient(table: Annotations, used: Collection[str], ids: SampleIds, notices: list[Notice]) -> pd.DataFrame:
-    """A patient's rows for the sample in use, or else for the best tissue, merged where they agree."""
+    """A patient's rows for the sample in use, or else for the best tissue, merged into one."""
     rows = defaultdict(list)
     samples = list(table.cells.index)
     for at, sample in enumerate(samples):
@@ -147,12 +148,4 @@ def _row_per_patient(table: Annotations, used: Collection[str], ids: SampleIds, 
     cells = pd.DataFrame(columns, index=range(len(best))).set_axis([patient for patient, _ in best])
     if cells.index.is_unique or cells.empty:
         return cells[~cells.index.duplicated()]
-    groups = cells.groupby(level=0)
-    disagree = groups.nunique() > 1
-    if disagree.any(axis=None):
-        message = (
-            f"{table.origin}: {disagree.any(axis='columns').sum()} patients have several rows that disagree on "
-            f"{examples(sorted(disagree.columns[disagree.any()]), 5)}. Those cells count as missing."
-        )
-        notices.append(Notice(message, "caution"))
-    return groups.first().where(~disagree)
+    return merge_rows(cells, table.origin, notices)

@@ -9,6 +9,7 @@ from omitype.analysis.permutation import Outcome, Permuted, chi_square_p, never_
 from omitype.analysis.survival.cox import CoxFit
 from omitype.analysis.survival.curves import Z_95
 from omitype.analysis.survival.logrank import residual_variances
+from omitype.clinical.thinning import thinning
 
 MIN_EVENTS = 5
 _STAGES = ("0", "I", "II", "III", "IV")
@@ -17,25 +18,40 @@ _RISK_STRATA = 10
 
 def hazard_ratios(
     patients: pd.DataFrame, standard: pd.DataFrame, logrank: Outcome, seed: int
-) -> dict[str, pd.DataFrame]:
-    """The tables `cox`, `cox_models` and `cox_proportional_hazards`, for models with enough events.
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """The tables `cox`, `cox_models` and `cox_proportional_hazards`, and a sentence on each thing withheld.
 
     `patients` has `days`, `event` and a categorical `subtype`; `standard` may have `age` and `stage`.
     With nothing to adjust for, the permutation test is `logrank`.
     """
+    if patients["event"].sum() < MIN_EVENTS or patients["subtype"].nunique() < 2:
+        return {}, []
     known = standard.reindex(index=patients.index, columns=["age", "stage"])
     usable = known.loc[:, (known.notna().mean() >= 0.5) & (known.nunique() > 1)]
+    withheld, pieces = [], []
+    for name in usable.columns:
+        lost = thinning(usable.loc[:, :name].isna().any(axis="columns"), patients["event"])
+        if lost and lost.is_severe:
+            withheld.append(f"There is no adjustment for {name}, which would leave out {lost}.")
+            usable = usable.drop(columns=name)
     models = {"unadjusted": patients}
     if usable.shape[1]:
         models["adjusted"] = patients.join(usable).dropna()
-    return stacked(
-        {name: keyed(table, model=model) for name, table in _model(data, logrank, seed).items()}
-        for model, data in models.items()
-        if data["event"].sum() >= MIN_EVENTS and data["subtype"].nunique() > 1
-    )
+    for model, data in models.items():
+        if data["subtype"].nunique() < 2:
+            continue
+        n_events, n_terms = data["event"].sum(), (~_terms(data)[0]["is_reference"]).sum()
+        if n_events < MIN_EVENTS * n_terms:
+            which = "Cox models are" if model == "unadjusted" else "The adjusted Cox model is"
+            withheld.append(f"{which} withheld: {n_terms} terms need {MIN_EVENTS * n_terms} events, not {n_events}.")
+            break
+        pieces.append(
+            {name: keyed(table, model=model) for name, table in _model(data, patients, logrank, seed).items()}
+        )
+    return stacked(pieces), withheld
 
 
-def _model(data: pd.DataFrame, logrank: Outcome, seed: int) -> dict[str, pd.DataFrame]:
+def _model(data: pd.DataFrame, everyone: pd.DataFrame, logrank: Outcome, seed: int) -> dict[str, pd.DataFrame]:
     terms, design = _terms(data)
     days, event = data["days"].to_numpy(dtype=float), data["event"].to_numpy(dtype=bool)
     # A subtype without events has a hazard ratio of zero, which is the same as not being at risk.
@@ -52,19 +68,23 @@ def _model(data: pd.DataFrame, logrank: Outcome, seed: int) -> dict[str, pd.Data
         permuted = Permuted(logrank.p, logrank.n_permutations, logrank.p_is_bound)
     df = full.rank - without.rank + data["subtype"][~at_risk].nunique()
     added = Outcome.of(max(2 * (full.log_likelihood - without.log_likelihood), 0), df, permuted)
-    few_events = event.sum() < MIN_EVENTS * fitted.sum()
     summary = {
         "adjusted_for": ", ".join(name for name in ("age", "stage") if name in set(terms["variable"])),
         "n_patients": len(data),
         "n_events": event.sum(),
         **added._asdict(),
-        "note": f"Only {event.sum()} events for {fitted.sum()} terms: the estimates are unstable." * int(few_events),
+        "note": _left_out(data, everyone),
     }
     return {
         "cox": _estimates(terms, fitted, full),
         "cox_models": pd.DataFrame([summary]),
         "cox_proportional_hazards": _proportionality(terms["variable"][fitted].to_numpy(), full),
     }
+
+
+def _left_out(data: pd.DataFrame, everyone: pd.DataFrame) -> str:
+    lost = thinning(pd.Series(~everyone.index.isin(data.index), everyone.index), everyone["event"])
+    return f"For lack of age or stage, the adjusted model leaves out {lost}." if lost else ""
 
 
 def _terms(data: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:

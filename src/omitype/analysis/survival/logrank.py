@@ -1,6 +1,7 @@
 """The log-rank test, by permutation."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,22 @@ from omitype.clinical.variables import Endpoint
 _JOINT_GRID_SIDE = 317
 
 
-def logrank_permutation(endpoint: Endpoint, labels: pd.Series, seed: int = 0, *, smallest_p: float = 1e-6) -> Outcome:
+class SurvivalTest(NamedTuple):
+    """The fields of an `Outcome`, and what the test rests on."""
+
+    statistic: float
+    p: float
+    p_chi2: float
+    n_permutations: int
+    p_is_bound: bool
+    df: int
+    n_patients: int
+    n_events: int
+
+
+def logrank_permutation(
+    endpoint: Endpoint, labels: pd.Series, seed: int = 0, *, smallest_p: float = 1e-6
+) -> SurvivalTest:
     """Test whether survival differs between groups.
 
     Parameters
@@ -24,12 +40,13 @@ def logrank_permutation(endpoint: Endpoint, labels: pd.Series, seed: int = 0, *,
 
     Returns
     -------
-    Outcome
-        `statistic`, `p`, `p_chi2`, `n_permutations`, `p_is_bound` and `df`. The first three are NaN with
-        no events or with fewer than two groups.
+    SurvivalTest
+        `statistic`, `p` and `p_chi2` are NaN with no events or with fewer than two groups.
     """
     groups = restricted(as_groups(labels), endpoint.data.index)
-    return logrank(*follow_up(endpoint, groups.index), codes(groups), seed, smallest_p=smallest_p)
+    days, event = follow_up(endpoint, groups.index)
+    test = logrank(days, event, codes(groups), seed, smallest_p=smallest_p)
+    return SurvivalTest(*test, n_patients=len(days), n_events=int(event.sum()))
 
 
 def logrank_best_of(endpoint: Endpoint, labellings: Mapping[str, pd.Series], seed: int = 0) -> pd.DataFrame:

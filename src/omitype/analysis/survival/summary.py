@@ -35,35 +35,40 @@ def compare_survival(labels: pd.Series, clinical: Clinical | None, seed: int = 0
         return Findings(skipped={"survival": advice})
     pieces, notices = [], []
     for endpoint in endpoints:
-        tables = _analyse(endpoint, groups, clinical.standard, seed)
+        tables, said = _analyse(endpoint, groups, clinical.standard, seed)
         pieces.append({name: keyed(table, endpoint=endpoint.name) for name, table in tables.items()})
-        notices += _notices(endpoint.title, tables)
+        notices += said
     tables = stacked(pieces)
     main_p = tables["survival_tests"]["p"].iloc[0] if endpoints[0] is clinical.endpoints[0] else np.nan
     return Findings(tables, tuple(notices), None if np.isnan(main_p) else float(main_p))
 
 
-def _analyse(endpoint: Endpoint, labelled: pd.Series, standard: pd.DataFrame, seed: int) -> dict[str, pd.DataFrame]:
+def _analyse(
+    endpoint: Endpoint, labelled: pd.Series, standard: pd.DataFrame, seed: int
+) -> tuple[dict[str, pd.DataFrame], list[Notice]]:
     groups = restricted(labelled, endpoint.data.index)
     days, event = follow_up(endpoint, groups.index)
     members = {name: (groups == name).to_numpy() for name in groups.cat.categories}
     test = logrank(days, event, codes(groups), seed, smallest_p=1e-6)
+    patients = pd.DataFrame({"days": days, "event": event, "subtype": groups}, index=groups.index)
+    cox, withheld = hazard_ratios(patients, standard, test, seed)
+    caveat = _caveat(event, members, "cox" in cox)
     overall = {
         "title": endpoint.title,
         "n_patients": len(groups),
         "n_events": event.sum(),
         "n_missing": len(labelled) - len(groups),
         **test._asdict(),
-        "note": _caveat(event, members),
+        "note": " ".join([caveat, *withheld]).strip(),
         "follow_up_differs": follow_up_differs(days, event, codes(groups)),
     }
-    patients = pd.DataFrame({"days": days, "event": event, "subtype": groups}, index=groups.index)
-    return {
+    tables = {
         "survival_tests": pd.DataFrame([overall]),
         **_describe(days, event, members),
         "survival_pairwise": _pairwise(days, event, members, seed),
-        **hazard_ratios(patients, standard, test, seed),
+        **cox,
     }
+    return tables, _notices(endpoint.title, tables, caveat, withheld)
 
 
 def _describe(days: np.ndarray, event: np.ndarray, members: dict[str, np.ndarray]) -> dict[str, pd.DataFrame]:
@@ -96,7 +101,7 @@ def _pairwise(days: np.ndarray, event: np.ndarray, members: dict[str, np.ndarray
     return table.assign(fdr=fdr(table["p"].to_numpy())) if rows and event.any() else pd.DataFrame()
 
 
-def _caveat(event: np.ndarray, members: dict[str, np.ndarray]) -> str:
+def _caveat(event: np.ndarray, members: dict[str, np.ndarray], has_cox: bool) -> str:
     total = int(event.sum())
     if not total:
         return "No patient had an event, so the subtypes cannot be compared."
@@ -108,29 +113,31 @@ def _caveat(event: np.ndarray, members: dict[str, np.ndarray]) -> str:
     elif total < _FEW_EVENTS:
         sentences.append(f"With only {total} events, the test can miss a real difference.")
     if eventless := [name for name, rows in members.items() if not event[rows].any()]:
-        sentences.append(f"No events occurred in {examples(eventless, 10)}, so no hazard ratio is given there.")
+        consequence = ", so no hazard ratio is given there" * has_cox
+        sentences.append(f"No events occurred in {examples(eventless, 10)}{consequence}.")
     return " ".join(sentences)
 
 
-def _notices(title: str, tables: dict[str, pd.DataFrame]) -> list[Notice]:
+def _notices(title: str, tables: dict[str, pd.DataFrame], caveat: str, withheld: list[str]) -> list[Notice]:
     overall = tables["survival_tests"].iloc[0]
     notices = []
     if missing := overall["n_missing"]:
         everyone = missing + overall["n_patients"]
         notices.append(Notice(f"{title}: follow-up is unknown for {missing} of {everyone} patients, who are left out."))
-    if overall["note"]:
-        notices.append(Notice(f"{title}: {overall['note']}", "caution"))
+    if caveat:
+        notices.append(Notice(f"{title}: {caveat}", "caution"))
+    notices += [Notice(f"{title}: {sentence}") for sentence in withheld]
     if overall["follow_up_differs"] and overall["n_events"]:
         notices.append(Notice(f"{title}: follow-up differs between subtypes, and the permutation test allows for it."))
     if "cox_models" not in tables:
         return notices
-    fitted = tables["cox_models"].set_index("model")["n_patients"]
-    if "adjusted" not in fitted:
+    models = tables["cox_models"]
+    if len(models) == 1 and not withheld:
         notices.append(Notice(f"{title}: too few patients with a known age or stage for an adjusted Cox model."))
-    elif lost := overall["n_patients"] - fitted["adjusted"]:
-        notices.append(
-            Notice(f"{title}: the adjusted Cox model leaves out {lost} of the patients for lack of age or stage.")
-        )
+    elif lost := overall["n_patients"] - models["n_patients"].iloc[-1]:
+        events = overall["n_events"] - models["n_events"].iloc[-1]
+        message = f"the adjusted Cox model leaves out {lost} patients, with {events} events, for lack of age or stage."
+        notices.append(Notice(f"{title}: {message}"))
     checks = tables.get("cox_proportional_hazards")
     if checks is not None and (checks["p_chi2"][checks["variable"] == "subtype"] < 0.05).any():
         message = f"{title}: the subtypes' hazard ratios change with time, so read them as averages."

@@ -45,11 +45,7 @@ def _addition(results: Results, endpoint: str) -> str:
     for model in results.rows("cox_models", endpoint=endpoint, model="adjusted"):
         if pd.notna(model.p):
             claim = "add to" if model.p < ALPHA else "add nothing clear to"
-            unstable = ", in a model with few events" * bool(sentence(model.note))
-            return (
-                f"The subtypes {claim} what is known from {covariates(model.adjusted_for)}{unstable} "
-                f"({p_phrase(model)})."
-            )
+            return f"The subtypes {claim} what is known from {covariates(model.adjusted_for)} ({p_phrase(model)})."
     return ""
 
 

@@ -1,0 +1,91 @@
+"""What the rest of the table says against an event column."""
+
+import re
+
+import pandas as pd
+
+from omitype.clinical.cells import numbers, plain_name
+from omitype.clinical.dates import read_dates
+from omitype.clinical.events import events_if_certain, how_to_name_values, is_coded, tells_vital_status
+from omitype.clinical.survival_columns import DEATH_ENDPOINTS, SurvivalColumns, endpoint_in
+from omitype.clinical.variables import Endpoint
+from omitype.errors import InputError
+
+# Fewer patients than this show no pattern.
+_ENOUGH = 5
+_OF_DEATH = re.compile(r"\b(death|dead|died|deceased|mortality)\b")
+
+
+def vital_status(table: pd.DataFrame, columns: SurvivalColumns) -> pd.Series:
+    """Who is dead (1) and alive (0), going by the other columns that say so in words."""
+    known = pd.Series(float("nan"), table.index)
+    for name in columns.rivals:
+        if tells_vital_status(table[name]):
+            known = known.fillna(events_if_certain(table[name], "os"))
+    return known
+
+
+def require_one_candidate(table: pd.DataFrame, columns: SurvivalColumns, event: pd.Series) -> None:
+    """Refuse an event column that was picked by its name, if another fits as well and says otherwise."""
+    for name in columns.rivals:
+        both = pd.DataFrame({"ours": event, "theirs": events_if_certain(table[name], columns.name)}).dropna()
+        differ = both["ours"] != both["theirs"]
+        if endpoint_in(str(columns.event)) and not endpoint_in(name):
+            # An endpoint may be cut off before the last death, but nobody with its event is alive.
+            differ = differ[both["ours"] == 1]
+        if differ.sum() > max(0.1 * len(differ), 1):
+            raise InputError(
+                f"Clinical columns '{columns.event}' and '{name}' could each be the event for '{columns.time}', and "
+                f"they disagree on {differ.sum()} patients. Choose with --event '{columns.event}' or --event '{name}'."
+            )
+
+
+def require_right_way_round(table: pd.DataFrame, columns: SurvivalColumns, days: pd.Series, event: pd.Series) -> None:
+    """Refuse to take 1 or yes for the event where the table shows that it stands for the opposite."""
+    column = table[str(columns.event)]
+    if is_coded(column) and (evidence := _ends_with_the_study(days, event) or _against_deaths(table, columns, event)):
+        raise InputError(f"Clinical column '{column.name}' looks inverted: {evidence}. {how_to_name_values(column)}")
+
+
+def require_relapse_before_death(column: pd.Series, relapse: Endpoint, overall: Endpoint) -> None:
+    """A time to relapse ends before follow-up does because of the event, and with it for lack of one."""
+    ours, theirs = relapse.data.align(overall.data, join="inner", axis="index")
+    lead = theirs["days"] - ours["days"]
+    early, at_the_end = ours["event"][lead > 31], ours["event"][(lead.abs() <= 1) & ~theirs["event"]]
+    if is_coded(column) and min(len(early), len(at_the_end)) >= _ENOUGH and early.mean() < 0.5 < at_the_end.mean():
+        raise InputError(
+            f"Clinical column '{column.name}' looks inverted: {at_the_end.sum()} patients would have the event on the "
+            f"day that they were last seen alive, and {(~early).sum()} whose time ends earlier would have none. "
+            f"{how_to_name_values(column)}"
+        )
+
+
+def _ends_with_the_study(days: pd.Series, event: pd.Series) -> str | None:
+    last = event[days == days.max()].dropna()
+    if len(last) >= max(_ENOUGH, 0.1 * days.count()) and last.all() and (event == 0).any() and days.nunique() > 10:
+        return f"all {len(last)} patients who reach the end of follow-up would have the event on that very day"
+    return None
+
+
+def _against_deaths(table: pd.DataFrame, columns: SurvivalColumns, event: pd.Series) -> str | None:
+    for name in sorted(set(table.columns) - {columns.event}):
+        column = table[name]
+        if tells_vital_status(column):
+            dead = events_if_certain(column, "os")
+        elif not _OF_DEATH.search(plain_name(name)):
+            continue
+        elif is_coded(column):
+            dead = events_if_certain(column, "os")
+        elif numbers(column).count() or read_dates(column):  # only the dead have a day of death
+            dead = (column.notna() & ~(numbers(column) <= 0)).astype(float)
+        else:
+            continue
+        of_dead, of_living = event[dead == 1].dropna(), event[dead == 0].dropna()
+        # Patients can relapse and live, or die without a relapse, so there only a near mirror image counts.
+        margin = 0.3 if columns.name in DEATH_ENDPOINTS else 0.5
+        if min(len(of_dead), len(of_living)) >= _ENOUGH and of_living.mean() - of_dead.mean() > margin:
+            return (
+                f"{of_living.sum():.0f} of the {len(of_living)} patients who are alive by '{name}' would have the "
+                f"event, and only {of_dead.sum():.0f} of the {len(of_dead)} dead"
+            )
+    return None

@@ -1,0 +1,119 @@
+"""Which cells of a column mean that the event happened."""
+
+import re
+
+import pandas as pd
+
+from omitype.clinical.cells import plain_name, spellings
+from omitype.clinical.survival_columns import DEATH_ENDPOINTS, ENDPOINTS
+from omitype.errors import InputError
+from omitype.notices import examples
+
+_DEAD = r"dead|death|died|deceased|expired|dod|(dead|died) (of|from|with) (disease|tumou?r|cancer)"
+_ALIVE = r"(alive|living)( .*)?|ned|awd"
+_HAPPENED = re.compile(rf"{_DEAD}|event|uncensored|recurr(ed|ence)( progressed)?|relapsed?|progress(ed|ion)")
+_NOT_YET = re.compile(
+    rf"{_ALIVE}|censor(ed)?|lost to follow ?up|(disease|tumou?r|event|progression|relapse|recurrence) ?free"
+    r"|(no|not) (event|recurr(ed|ence)|relapsed?|progress(ed|ion))"
+)
+_OTHER_DEATH = re.compile(r"doc|(dead|died) (of|from) (other|unknown) causes?")
+_ALIVE_WITH_DISEASE = re.compile(r"awd|(alive|living) with (?!no\b).*")
+_DIGITS = {"1": True, "0": False}
+_ANSWERS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+
+# What a column's name makes of a yes or a 1: the first pattern that fits decides, and None is "ask".
+_SENSE_OF_NAME = (
+    (r".*\b(censor\w*|cens|cnsr)\b.*", None, None),  # studies use these in both senses
+    (r".*(free|survival) (event|death)( \w+)?", True, True),
+    (r"(\w+ )?(alive|living|survived|survivor)( at .*)?|.*free( at .*)?|(no|not|without) \w+", False, None),
+    (
+        r".*\b(alive|living|life|surviv(ed|or|ing)|no|not|non|never|without|remission|cured|ned|control(led)?)\b.*",
+        None,
+        None,
+    ),
+    (r".*(free|survival|surv|vital) (status|stat|ind|indicator|e)", None, True),
+    (r"(event|death|e) (?!free).*(free|survival)", True, True),
+    (r"(status|stat|ind|indicator) .*(free|survival)", None, True),
+    (r".*(free|\bsurv(ival)?)\b.*", None, None),
+)
+
+
+def read_events(column: pd.Series, endpoint: str, values: tuple[str, ...] = ()) -> pd.Series:
+    """1 for an event, 0 for censoring, NaN where unknown. `values` are the events, where the user named them."""
+    spelled = spellings(column)
+    seen = sorted(spelled.values())
+    if not values:
+        meanings = {cell: _meaning(text, str(column.name), endpoint) for cell, text in spelled.items()}
+        if None in meanings.values():
+            raise InputError(
+                f"Clinical column '{column.name}' holds {examples(seen, 6)}, and it is not certain which "
+                f"means an event. {how_to_name_values(column)}"
+            )
+        return column.map(meanings).astype(float)
+    wanted = {value.casefold() for value in values}
+    if absent := wanted - {text.casefold() for text in seen}:
+        raise InputError(
+            f"Clinical column '{column.name}' never holds {examples(sorted(absent))}: "
+            f"it has {examples(seen, 6)}. Correct --event."
+        )
+    in_words = [text for text in seen if _word_meaning(text, endpoint)]
+    if in_words and all(_word_meaning(value, endpoint) is False for value in wanted):
+        raise InputError(
+            f"--event takes the values that mean the event happened, and {examples(values)} means that it did not. "
+            f"Give --event '{column.name}={','.join(in_words)}'."
+        )
+    return column.map({cell: text.casefold() in wanted for cell, text in spelled.items()}).astype(float)
+
+
+def events_if_certain(column: pd.Series, endpoint: str) -> pd.Series:
+    """As `read_events`, but NaN for each cell whose meaning is in doubt."""
+    meanings = {cell: _meaning(text, str(column.name), endpoint) for cell, text in spellings(column).items()}
+    return column.map(meanings).astype(float)
+
+
+def how_to_name_values(column: pd.Series) -> str:
+    """The advice for a coding in doubt. It offers each value, so as not to suggest one."""
+    choices = " or ".join(f"'{column.name}={text}'" for text in sorted(spellings(column).values())[:3])
+    return f"Name the value of those who had the event with --event '{column.name}=VALUE', such as {choices}."
+
+
+def is_coded(column: pd.Series) -> bool:
+    """Whether the cells are 0 and 1 or yes and no, which mean nothing without the column's name."""
+    return all(text.lower() in _DIGITS | _ANSWERS for text in spellings(column).values())
+
+
+def yes_is_no_event(column: pd.Series) -> bool:
+    """Whether the column is named for the absence of the event, like `progression_free`."""
+    return is_coded(column) and _meaning("yes", str(column.name), "") is False
+
+
+def tells_vital_status(column: pd.Series) -> bool:
+    """Whether the cells say in words who is dead and who is alive, whatever the column is called."""
+    if pd.api.types.is_numeric_dtype(column) or column.nunique() > 10:
+        return False
+    words = [plain_name(text).lstrip("01 ") for text in spellings(column).values()]
+    return any(re.fullmatch(_DEAD, each) for each in words) and any(re.fullmatch(_ALIVE, each) for each in words)
+
+
+def _meaning(cell: str, column: str, endpoint: str) -> bool | None:
+    if coded := re.match(r"([01]) ?:(.*)", cell):  # cBioPortal's 1:DECEASED
+        happened = coded[1] == "1"
+        return happened if _meaning(coded[2].strip(), column, endpoint) in (None, happened) else None
+    answer = (_DIGITS | _ANSWERS).get(cell.lower())
+    if answer is None:
+        return _word_meaning(cell, endpoint)
+    name = plain_name(column)
+    if name in ENDPOINTS and cell.lower() in ("yes", "y", "no", "n"):  # "DFS: yes" may say that the patient has it
+        return None
+    yes, one = next((senses for form, *senses in _SENSE_OF_NAME if re.fullmatch(form, name)), (True, True))
+    sense = one if cell in _DIGITS else yes
+    return None if sense is None else answer == sense
+
+
+def _word_meaning(cell: str, endpoint: str) -> bool | None:
+    words = plain_name(cell)
+    if _OTHER_DEATH.fullmatch(words):
+        return {"os": True, "dss": False}.get(endpoint)
+    if endpoint not in DEATH_ENDPOINTS and _ALIVE_WITH_DISEASE.fullmatch(words):
+        return None
+    return True if _HAPPENED.fullmatch(words) else False if _NOT_YET.fullmatch(words) else None

@@ -1,0 +1,107 @@
+"""Lengths of time in days, from columns in any unit or from two dates."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from omitype.clinical.cells import numbers, plain_name
+from omitype.clinical.dates import likely_start, read_dates
+from omitype.clinical.survival_columns import DAYS_PER, unit_in
+from omitype.errors import InputError
+from omitype.notices import Notice
+
+_LONGEST_YEARS = 80
+# Fewer values than this show no pattern.
+_ENOUGH = 5
+
+
+def read_days(
+    table: pd.DataFrame, columns: Sequence[str], start: str | None, unit: str | None, notices: list[Notice]
+) -> pd.DataFrame:
+    """Each of `columns` in days, less `start` if there is one. `unit` is the user's, and overrides the names."""
+    if start and (origin := read_dates(table[start])):
+        if origin.kind == "calendar years":
+            notices.append(Notice(f"'{start}' holds calendar years, so times are no finer than that."))
+        return pd.DataFrame({name: _dates_like(table[name], start, origin.kind) - origin.days for name in columns})
+    times = pd.DataFrame({name: _lengths(table, name, columns, bool(unit or start), notices) for name in columns})
+    if start:
+        times = times.sub(_lengths(table, start, columns, True, notices), axis="index")
+    factors = {name: _days_per_unit(table, name, unit, notices) for name in columns}
+    unitless = [name for name in columns if factors[name] is None]
+    guess = _guessed_unit(times[unitless], notices) if unitless else "days"
+    days = pd.DataFrame({n: times[n] * (DAYS_PER[guess] if f is None else f) for n, f in factors.items()})
+    for name in columns:
+        if days[name].count() >= _ENOUGH and days[name].max() > _LONGEST_YEARS * DAYS_PER["years"]:
+            sample = days[name].sort_index().idxmax()
+            raise InputError(
+                f"Clinical column '{name}', sample {sample}: {times[name][sample]:.10g} would be "
+                f"{days[name].max() / DAYS_PER['years']:,.0f} years of follow-up. Correct the cell if it is a date or "
+                f"a code. If the unit is wrong, give --time '{','.join(columns)}:UNIT' with days, weeks or months."
+            )
+    return days
+
+
+def _dates_like(column: pd.Series, start: str, kind: str) -> pd.Series:
+    dates = read_dates(column)
+    if column.count() and (dates is None or dates.kind != kind):
+        raise InputError(
+            f"--time: '{start}' holds {kind}, and '{column.name}' cannot be read for certain as the same. "
+            "Write both as year-month-day, such as 2019-03-28."
+        )
+    return dates.days if dates else numbers(column)
+
+
+def _lengths(table: pd.DataFrame, name: str, ends: Sequence[str], is_vouched: bool, notices: list[Notice]) -> pd.Series:
+    """The column's numbers. Where the user has vouched for them, ones that merely could be dates pass."""
+    column, times = table[name], numbers(table[name])
+    text = column[times.isna()].dropna()
+    dates = read_dates(column) if len(text) or times.count() >= _ENOUGH else None
+    if dates and (dates.kind == "dates" or not is_vouched or times.median() > 50 * DAYS_PER["years"]):
+        example = column.dropna().iloc[0]
+        start = likely_start(table, dates)
+        raise InputError(
+            f"Clinical column '{name}' holds {dates.kind}, such as {example if len(text) else f'{example:.10g}'}, "
+            f"which are not lengths of time. Subtract the date on which follow-up starts, with "
+            f"--time '{','.join(ends)}-{start or 'START_COLUMN'}'{'' if start else '; the table needs such a column'}."
+        )
+    if len(text):
+        raise InputError(
+            f"Clinical column '{name}', sample {text.index[0]}: '{text.iloc[0]}' is not a length of time. "
+            "Write a plain number without commas, leave the cell empty, or name another column with --time. "
+            "For dates, write year-month-day and give --time 'END_COLUMN-START_COLUMN'."
+        )
+    is_longest = times == times.max()
+    if re.fullmatch("9{3,}", f"{times.max():.10g}") and is_longest.sum() > 2:
+        notices.append(Notice(f"'{name}': {is_longest.sum()} cells hold {times.max():.0f}, which counts as missing."))
+        return times.mask(is_longest)
+    return times
+
+
+def _days_per_unit(
+    table: pd.DataFrame, column: str, unit: str | None, notices: list[Notice]
+) -> "float | pd.Series | None":
+    if unit := unit or unit_in(column):
+        if unit != "days":
+            notices.append(Notice(f"'{column}' is converted from {unit} to days."))
+        return DAYS_PER[unit]
+    stem = plain_name(column).removesuffix(" time")
+    for name in table.columns:
+        if re.fullmatch(rf"({re.escape(stem)} )?(time )?units?", plain_name(name)):  # Xena's OS.unit
+            factors = table[name].map(lambda cell: DAYS_PER.get(unit_in(str(cell)) or "")).astype(float)
+            if factors.notna().any():
+                notices.append(Notice(f"'{column}' takes its unit from '{name}'."))
+                return factors.fillna(factors.mode()[0])
+    return None
+
+
+def _guessed_unit(times: pd.DataFrame, notices: list[Notice]) -> str:
+    # No test depends on the unit, only the time axis: a longest follow-up of 80 is not 80 days.
+    longest, name = times.max().max(), ",".join(times.columns)
+    unit = "years" if longest <= 25 else "months" if longest <= 400 else "days"
+    message = (
+        f"'{name}' gives no unit. Its longest time is {longest:g}, so it is taken as {unit}. "
+        f"To set the unit, give --time '{name}:UNIT' with days, weeks, months or years."
+    )
+    notices.append(Notice(message, "info" if unit == "days" else "caution"))
+    return unit
