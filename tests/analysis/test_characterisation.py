@@ -41,6 +41,8 @@ def findings(demo):
 def test_the_demo_gets_every_part(findings):
     assert not findings.failed
     assert not findings.skipped
+    mutated = findings.tables["oncoprint"][["mutation:TP53", "mutation:CTNNB1"]].sum()
+    assert mutated.min() >= 10  # The two commonest drivers of this cancer.
     assert findings.survival_p == findings.tables["survival_tests"]["p"][0] < 0.001
     assert findings.tables["subtype_sizes"]["n_patients"].tolist() == [33, 19, 24]
     assert "16 of 92 patients" in findings.notices[0].message
