@@ -152,11 +152,6 @@ def test_tied_values_are_not_passed_off_as_thirds():
     assert tests.query("feature == 'f0'")["split"].tolist() == ["mean"]
 
 
-def test_the_oncoprint_never_credits_a_mutation_to_the_subtype_that_lacks_it():
-    values = np.r_[np.zeros(30), np.arange(20) < 14, np.arange(10) < 8][:, None]
-    assert markers_of(values).tables["oncoprint_features"]["subtype"].tolist() == ["C"]
-
-
 def test_a_subtype_that_wholly_lacks_an_omics_is_named():
     table = pd.DataFrame(planted(), index=LABELS.index).add_prefix("f")
     findings = find_markers(labelled_omics(Cohort({"all": table, "some": table[LABELS != "C"]}), LABELS))

@@ -67,15 +67,19 @@ class GroupStatistics:
         per_feature = ([getattr(block, field.name) for block in blocks] for field in fields(cls)[1:])
         return cls(blocks[0].sizes, *map(np.concatenate, per_feature))
 
+    def take(self, features: np.ndarray) -> "GroupStatistics":
+        return GroupStatistics(self.sizes, *(getattr(self, field.name)[features] for field in fields(self)[1:]))
+
     def group(self, index: int) -> Moments:
         return Moments(self.n[:, index], self.mean[:, index], self.squares[:, index], self.sizes[index])
 
-    def rest(self, index: int) -> Moments:
-        n, mean, squares = (np.delete(each, index, axis=1) for each in (self.n, self.mean, self.squares))
+    def rest(self, *without: int) -> Moments:
+        """Every group but these, pooled."""
+        n, mean, squares = (np.delete(each, without, axis=1) for each in (self.n, self.mean, self.squares))
         total = n.sum(axis=1)
         pooled = np.einsum("ij,ij->i", n, mean) / np.maximum(total, 1)
         about_pooled = np.sum(squares + n * (mean - pooled[:, None]) ** 2, axis=1)
-        return Moments(total, pooled, about_pooled, self.sizes.sum() - self.sizes[index])
+        return Moments(total, pooled, about_pooled, np.delete(self.sizes, without).sum())
 
     def auc(self, index: int) -> np.ndarray:
         """The chance that a patient of this group has a higher value than one of the rest; ties count half."""

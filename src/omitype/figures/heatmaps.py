@@ -41,8 +41,8 @@ def mutation_charts(tables: Tables) -> Iterator[Chart]:
             "oncoprint",
             "Alterations by subtype",
             f"Each column is a patient{_sampled(tables, 'oncoprint')}. On the right are the share of all patients with "
-            "the alteration, and the smallest FDR of Fisher's tests of each subtype against the rest. Where that is "
-            "below 0.05, the colour is of the subtype in which the alteration is commonest.",
+            "the alteration, and the colour of the subtype that it marks most surely by being commoner there, or "
+            "rarer, with the FDR of Fisher's test of that subtype against the rest.",
             partial(_oncoprint, tables["oncoprint"], tables["oncoprint_features"], colours_of(tables)),
         )
 
@@ -116,7 +116,7 @@ def _oncoprint(oncoprint: pd.DataFrame, features: pd.DataFrame, colours: Colours
     names = [f"{row.feature} ({row.omics})" if several else row.feature for row in records(features)]
     sheet, top, step = Sheet(), 0.27, 0.115
     left, height = widest(names, 1.3, SMALL) + 0.12, step * len(features)
-    width = PAGE - left - 1.05
+    width = PAGE - left - 1.75
     borders = draw_subtype_band(sheet, left, 0.16, width, oncoprint["subtype"].to_numpy(), colours)
     scale = ListedColormap(list(_ALTERATIONS.values())).with_extremes(bad="white")
     values = oncoprint[list(features["column"])].astype(float).to_numpy().T
@@ -126,11 +126,15 @@ def _oncoprint(oncoprint: pd.DataFrame, features: pd.DataFrame, colours: Colours
     sheet.lines([[(x, 0.15), (x, top + height)] for x in borders], "white", 1.5)
     sheet.row_labels(left - 0.05, top, step, names, 1.3, SMALL)
     sheet.row_labels(left + width + 0.33, top, step, map(percent, features["share"]), 1, SMALL)
-    distinct = [colours[row.subtype] if row.fdr < 0.05 else "none" for row in records(features)]
-    sheet.row_labels(PAGE - 0.04, top, step, map(p_value, features["fdr"]), 1, SMALL)
-    sheet.boxes(left + width + 0.42, rows + 0.02, 0.075, 0.075, distinct)
     sheet.text(left + width + 0.33, 0.19, "Altered", size=SMALL, color=MUTED, ha="right")
-    sheet.text(PAGE - 0.04, 0.19, "FDR", size=SMALL, color=MUTED, ha="right")
+    marks = {"Commoner in": ("subtype", "fdr"), "Rarer in": ("lacking", "fdr_lacking")}
+    for place, (title, (subtype, fdr)) in enumerate(marks.items()):
+        x, marked = left + width + 0.45 + 0.68 * place, features.reindex(columns=[subtype, fdr])
+        is_marker = (marked[fdr] < 0.05).to_numpy()
+        sheet.text(x, 0.19, title, size=SMALL, color=MUTED)
+        sheet.boxes(x, rows[is_marker] + 0.02, 0.075, 0.075, [colours[name] for name in marked[subtype][is_marker]])
+        for y, value in zip(rows[is_marker], marked[fdr][is_marker], strict=True):
+            sheet.text(x + 0.11, y + step / 2, p_value(value), size=SMALL)
     keys = [("Subtype", colours), ("Feature", _ALTERATIONS)]
     return sheet.finish(top + height + 0.12 + draw_track_keys(sheet, 0.04, top + height + 0.07, PAGE, keys))
 

@@ -22,7 +22,8 @@ def charts(tables: Tables) -> Iterator[Chart]:
         return
     caption = (
         "Each subtype against the rest. Red features are higher in the subtype and blue ones lower; the strongest are "
-        "named. Grey ones miss the FDR or the effect that a marker needs; those far off the scale are at its edge."
+        "named. Grey ones miss the FDR or the effect that a marker needs, or owe them to one other subtype; those far "
+        "off the scale are at its edge."
     )
     stems = file_stems(tables["marker_omics"]["omics"])
     for omics, meaning in zip(tables["marker_omics"]["omics"], tables["marker_omics"]["difference"], strict=True):

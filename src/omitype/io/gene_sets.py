@@ -17,7 +17,7 @@ def read_gene_sets(path: str | Path) -> dict[str, list[str]]:
     sets: dict[str, list[str]] = {}
     with closing(text_lines(source)) as lines:
         for number, line in lines:
-            if not line.strip() or line.startswith("#"):
+            if not line.strip() or (line.startswith("#") and line.count("\t") < 2):
                 continue
             name, *cells = (cell.strip(' "') for cell in line.split("\t"))
             # Enrichr writes a weight after each gene, as in "TP53,1.0".

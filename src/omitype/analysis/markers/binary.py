@@ -6,6 +6,7 @@ import pandas as pd
 from omitype.analysis.contrasts import MAX_FDR, MIN_PATIENTS, fisher_p
 from omitype.analysis.findings import keyed, stacked
 from omitype.analysis.labels import codes
+from omitype.analysis.markers.rule import not_borrowed
 from omitype.analysis.omics import LabelledOmics
 from omitype.analysis.permutation import fdr
 
@@ -18,7 +19,7 @@ def mutation_tables(omics: LabelledOmics, limit: int | None) -> dict[str, pd.Dat
     """This omics' rows of `mutations`, `marker_counts` and `oncoprint_features`."""
     size = omics.statistics.n.astype(int)
     altered = np.rint(omics.statistics.mean * size).astype(int)
-    contrasts = [_against_rest(altered, size, index) for index in range(len(omics.subtypes))]
+    contrasts = [_against_rest(omics, altered, size, index) for index in range(len(omics.subtypes))]
     pieces = []
     for index, contrast in enumerate(contrasts):
         if contrast["p"].isna().all():
@@ -44,7 +45,7 @@ def is_testable(altered: np.ndarray, total: np.ndarray) -> np.ndarray:
     return np.minimum(altered, total - altered) >= MIN_PATIENTS
 
 
-def _against_rest(altered: np.ndarray, size: np.ndarray, index: int) -> pd.DataFrame:
+def _against_rest(omics: LabelledOmics, altered: np.ndarray, size: np.ndarray, index: int) -> pd.DataFrame:
     all_altered, total = altered.sum(axis=1), size.sum(axis=1)
     hits, n = altered[:, index], size[:, index]
     tested = is_testable(all_altered, total) & (np.minimum(n, total - n) >= MIN_PATIENTS)
@@ -63,7 +64,7 @@ def _against_rest(altered: np.ndarray, size: np.ndarray, index: int) -> pd.DataF
         "p": p,
         "fdr": adjusted,
         "direction": np.where(share > share_rest, "up", "down").astype(object),
-        "significant": adjusted < MAX_FDR,
+        "significant": not_borrowed(omics, index, adjusted < MAX_FDR),
     }
     return pd.DataFrame(columns)
 
@@ -76,8 +77,6 @@ def _strength(contrast: pd.DataFrame) -> np.ndarray:
 
 def _oncoprint_features(omics: LabelledOmics, contrasts: list[pd.DataFrame], share: np.ndarray) -> pd.DataFrame:
     """The most frequent features, then those most tied to a subtype, so that one subtype cannot fill the plot."""
-    adjusted = np.column_stack([contrast["fdr"] for contrast in contrasts])
-    smallest = np.fmin.reduce(adjusted, axis=1)
     frequent = omics.strongest(np.where(share > 0, share, np.nan), _N_IN_ONCOPRINT)
     distinct = [
         (place, feature)
@@ -88,16 +87,20 @@ def _oncoprint_features(omics: LabelledOmics, contrasts: list[pd.DataFrame], sha
     in_turn = [feature for _, feature in sorted(distinct, key=lambda entry: entry[0])]
     chosen = list(dict.fromkeys([*frequent[:_N_MOST_FREQUENT], *in_turn, *frequent]))[:_N_IN_ONCOPRINT]
     features = np.array(sorted(chosen, key=lambda feature: -share[feature]), dtype=int)
-    # Not the subtype with the smallest FDR, which may be one that lacks the feature.
-    shares = np.column_stack([contrast["share"].where(contrast["p"].notna(), -1) for contrast in contrasts])
-    subtype = shares[features].argmax(axis=1)
-    described = {
-        "feature": omics.features[features],
-        "share": share[features],
-        "subtype": pd.Series(omics.subtypes, dtype=object)
-        .take(subtype)
-        .where(~np.isnan(smallest[features]))
-        .to_numpy(),
-        "fdr": smallest[features],
-    }
+    described = {"feature": omics.features[features], "share": share[features]}
+    described["subtype"], described["fdr"] = _best_marked(omics, contrasts, features, "up")
+    described["lacking"], described["fdr_lacking"] = _best_marked(omics, contrasts, features, "down")
     return pd.DataFrame(described)
+
+
+def _best_marked(
+    omics: LabelledOmics, contrasts: list[pd.DataFrame], features: np.ndarray, direction: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The subtype that each feature marks most surely in this direction, and that subtype's own FDR; or neither."""
+    adjusted = np.column_stack(
+        [each["fdr"].where(each["significant"] & (each["direction"] == direction), np.inf) for each in contrasts]
+    )[features]
+    smallest = adjusted.min(axis=1)
+    subtype = np.array(omics.subtypes, dtype=object)[adjusted.argmin(axis=1)]
+    subtype[np.isinf(smallest)], smallest[np.isinf(smallest)] = None, np.nan
+    return subtype, smallest

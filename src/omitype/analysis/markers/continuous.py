@@ -8,6 +8,7 @@ import pandas as pd
 from omitype.analysis.contrasts import GroupStatistics, welch
 from omitype.analysis.findings import keyed, stacked
 from omitype.analysis.labels import codes
+from omitype.analysis.markers.rule import marker_contrast
 from omitype.analysis.omics import LabelledOmics
 
 N_PAIRWISE = 50
@@ -32,14 +33,15 @@ def nmi_ranking(omics: LabelledOmics) -> pd.DataFrame:
 
 
 def ranked(omics: LabelledOmics, contrast: pd.DataFrame, direction: str, limit: int | None) -> np.ndarray:
-    """Positions of the features that lean most in one direction, by AUC and then by t."""
+    """Positions of the features that lean most in one direction: markers first, by AUC and then by t."""
     lean = contrast["auc"].to_numpy() - 0.5
     leans_this_way = lean > 0 if direction == "up" else lean <= 0
-    return omics.strongest(np.where(leans_this_way, np.abs(lean), np.nan), limit, contrast["t"].abs().to_numpy())
+    strength = np.abs(lean) + contrast["significant"].to_numpy()
+    return omics.strongest(np.where(leans_this_way, strength, np.nan), limit, contrast["t"].abs().to_numpy())
 
 
 def _against_rest(omics: LabelledOmics, index: int, limit: int | None) -> dict[str, pd.DataFrame]:
-    contrast = omics.statistics.against_rest(index)
+    contrast = marker_contrast(omics, index)
     if contrast["auc"].isna().all():
         return {}
     best = {direction: ranked(omics, contrast, direction, limit) for direction in ("up", "down")}

@@ -42,7 +42,7 @@ def find_markers(
     """
     usable = {each.name: each for each in omics if each.comparable}
     subtypes = natural_order({name for each in omics for name in each.subtypes})
-    notices = [notice for each in omics for notice in _size_notices(each, subtypes)]
+    notices = [notice for each in omics for notice in _notices(each, subtypes)]
     tables = stacked(
         {name: keyed(table, omics=each.name) for name, table in _tables(each, limit).items()}
         for each in usable.values()
@@ -86,6 +86,7 @@ def _tables(omics: LabelledOmics, limit: int | None) -> dict[str, pd.DataFrame]:
     described = {
         "kind": omics.scale.kind,
         "binary": omics.binary,
+        "copy_number": omics.neutral_copy_number is not None,
         "transform": f"{depth}log2(1 + x)" if omics.scale.kind == "counts" else "none",
         "difference": _DIFFERENCE[omics.scale.kind],
         "n_patients": len(omics.groups),
@@ -95,11 +96,16 @@ def _tables(omics: LabelledOmics, limit: int | None) -> dict[str, pd.DataFrame]:
     return {"marker_omics": pd.DataFrame([described]), **tables, "markers_nmi": nmi_ranking(omics)}
 
 
-def _size_notices(omics: LabelledOmics, subtypes: list[str]) -> list[Notice]:
+def _notices(omics: LabelledOmics, subtypes: list[str]) -> list[Notice]:
     if not omics.comparable:
         return [Notice(f"{omics.name}: too few patients in different subtypes have this omics to look for markers.")]
     sizes = omics.groups.cat.set_categories(subtypes).value_counts(sort=False)
     notices = []
+    if (neutral := omics.neutral_copy_number) is not None:
+        message = (
+            f"taken as copy number, so a marker is a gain or a loss from {neutral:.2g}, and pathways leave it out."
+        )
+        notices.append(Notice(f"{omics.name}: {message}"))
     if len(small := sizes.index[sizes < MIN_PATIENTS]):
         message = f"fewer than {MIN_PATIENTS} patients of {examples(small, 10)} have it, too few for markers."
         notices.append(Notice(f"{omics.name}: {message}"))

@@ -39,6 +39,9 @@ class Collection:
         members = csr_array((np.ones(len(term), dtype=bool), (term, gene[spelling])), shape=(len(sets), len(known)))
         return cls(name, pd.Index(list(sets), dtype=object), pd.Index(known), members.astype(np.int32))
 
+    def only(self, terms: np.ndarray) -> "Collection":
+        return Collection(self.name, self.terms[terms], self.genes, self.members[terms])
+
     def among(self, measured: pd.Index, min_size: int, max_size: float) -> "Collection":
         """Only the measured genes, and the sets that have a workable number of them."""
         kept = self.genes.isin(measured)

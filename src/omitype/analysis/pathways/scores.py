@@ -1,6 +1,7 @@
 """Each patient's level of a gene set: the mean z-score of its genes."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,45 +11,57 @@ from omitype.analysis.omics import LabelledOmics, z_scores
 from omitype.analysis.pathways.collections import Collection
 from omitype.analysis.permutation import chi_square_p, fdr
 
-N_SCORED = 50
+N_SCORED = 500
 _BLOCK_CELLS = 1_000_000
 
 
-def pathway_scores(
-    omics: LabelledOmics, measured: pd.Series, collections: Sequence[Collection]
-) -> dict[str, pd.DataFrame]:
-    """The tables `pathway_scores` and `pathway_score_means`. `measured` is each gene's feature position."""
+class Scoring(NamedTuple):
+    """Sets to score in an omics. `measured` is each gene's feature position."""
+
+    omics: LabelledOmics
+    measured: pd.Series
+    collection: Collection
+
+
+def pathway_scores(scorings: Sequence[Scoring]) -> dict[str, pd.DataFrame]:
+    """The tables `pathway_scores` and `pathway_score_means`, if there is a set to score."""
+    scorings = [each for each in scorings if len(each.collection.terms)]
+    if not scorings:
+        return {}
+    scored, described = zip(*(_score(*each) for each in scorings), strict=True)
+    groups = pd.concat([each.omics.groups.astype(object) for each in scorings])
+    means = pd.concat(described).sort_values("effect", ascending=False, kind="stable")
+    return {
+        "pathway_scores": patient_table(groups[~groups.index.duplicated()], pd.concat(scored, axis=1).sort_index()),
+        "pathway_score_means": means.explode(["subtype", "mean"], ignore_index=True).astype({"mean": float}),
+    }
+
+
+def _score(omics: LabelledOmics, measured: pd.Series, collection: Collection) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Patients x the sets that differ most between subtypes, and a row about each of those sets."""
     group = codes(omics.groups)
     members = np.eye(len(omics.subtypes))[group]
     sizes = members.sum(axis=0)
-    scored, described = [], []
-    for collection in collections:
-        scores = _mean_z(omics, measured, collection)
-        ranks = pd.DataFrame(scores).rank().to_numpy()
-        ranks = ranks - ranks.mean(axis=0)
-        effect = np.sum((members.T @ ranks) ** 2 / sizes[:, None], axis=0) / np.maximum(np.sum(ranks**2, axis=0), 1e-9)
-        p = np.array([chi_square_p(share * (len(group) - 1), len(sizes) - 1) for share in effect])
-        best = np.argsort(-effect, kind="stable")[:N_SCORED]
-        columns = collection.name + ":" + collection.terms[best]
-        about = {
-            "column": columns,
-            "omics": omics.name,
-            "collection": collection.name,
-            "term": collection.terms[best],
-            "n_genes": collection.members.sum(axis=1)[best],
-            "subtype": [omics.subtypes] * len(best),
-            "mean": list((members.T @ scores[:, best]).T / sizes),
-            "effect": effect[best],
-            "p": p[best],
-            "fdr": fdr(p)[best],
-        }
-        described.append(pd.DataFrame(about))
-        scored.append(pd.DataFrame(scores[:, best].round(3), index=omics.groups.index, columns=columns))
-    means = pd.concat(described).sort_values("effect", ascending=False, kind="stable")
-    return {
-        "pathway_scores": patient_table(omics.groups, pd.concat(scored, axis="columns")),
-        "pathway_score_means": means.explode(["subtype", "mean"], ignore_index=True).astype({"mean": float}),
+    scores = _mean_z(omics, measured, collection)
+    ranks = pd.DataFrame(scores).rank().to_numpy()
+    ranks = ranks - ranks.mean(axis=0)
+    effect = np.sum((members.T @ ranks) ** 2 / sizes[:, None], axis=0) / np.maximum(np.sum(ranks**2, axis=0), 1e-9)
+    p = np.array([chi_square_p(share * (len(group) - 1), len(sizes) - 1) for share in effect])
+    best = np.argsort(-effect, kind="stable")[:N_SCORED]
+    columns = collection.name + ":" + collection.terms[best]
+    about = {
+        "column": columns,
+        "omics": omics.name,
+        "collection": collection.name,
+        "term": collection.terms[best],
+        "n_genes": collection.members.sum(axis=1)[best],
+        "subtype": [omics.subtypes] * len(best),
+        "mean": list((members.T @ scores[:, best]).T / sizes),
+        "effect": effect[best],
+        "p": p[best],
+        "fdr": fdr(p)[best],
     }
+    return pd.DataFrame(scores[:, best].round(3), index=omics.groups.index, columns=columns), pd.DataFrame(about)
 
 
 def _mean_z(omics: LabelledOmics, measured: pd.Series, collection: Collection) -> np.ndarray:

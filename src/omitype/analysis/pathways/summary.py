@@ -9,17 +9,18 @@ import pandas as pd
 
 from omitype.analysis.findings import Findings, keyed, stacked
 from omitype.analysis.markers.continuous import ranked
+from omitype.analysis.markers.rule import marker_contrast
 from omitype.analysis.omics import LabelledOmics
 from omitype.analysis.pathways.collections import BUNDLED, Collection, GeneSets, bundled_collection, gene_keys
 from omitype.analysis.pathways.enrichment import N_LISTED, over_represented
-from omitype.analysis.pathways.scores import N_SCORED, pathway_scores
+from omitype.analysis.pathways.scores import Scoring, pathway_scores
+from omitype.analysis.pathways.supplied import account_for
 from omitype.notices import Notice
 
 _MIN_GENES = 50
 _MIN_SET, _MAX_SET = 5, 500
 _MAX_MARKERS = 500
 _MAX_MARKER_SHARE = 0.2
-_COPY_NUMBER = re.compile(r"cn[av]|copy|gistic", re.IGNORECASE)
 _METHYLATION = re.compile(r"meth", re.IGNORECASE)
 
 
@@ -46,31 +47,49 @@ def find_pathways(omics: Sequence[LabelledOmics], gene_sets: Mapping[str, GeneSe
         for name, sets in (gene_sets or {}).items()
     ]
     studies = [study for each in omics if _is_eligible(each) and (study := _study(each, own))]
-    used = {collection.name for study in studies for collection in study.collections}
-    notices = [
-        Notice(f"No gene set in '{collection.name}' has {_MIN_SET} measured genes; check its IDs.", "caution")
-        for collection in own
-        if collection.name not in used
-    ]
+    # High methylation is not high activity, so it is scored only where nothing else can be.
+    by_merit = sorted(
+        studies, key=lambda each: (_is_methylation(each.omics), -len(each.omics.groups) * len(each.measured))
+    )
+    scored = pathway_scores([*_hallmarks(by_merit), *(each for sets in own for each in _supplied(by_merit, sets))])
+    account = account_for(own, [study.measured.index for study in studies], scored.get("pathway_score_means"))
     if not studies:
         advice = (
             f"Pathways need an expression, protein or methylation table with at least {_MIN_GENES} features named "
             "by human gene symbol, Entrez ID or Ensembl ID. For other features, give sets with --gene-sets."
         )
-        return Findings(notices=tuple(notices), skipped={"pathways": advice})
+        return account | Findings(skipped={"pathways": advice})
 
-    tables = stacked(_enrich(study) for study in studies)
-    for source in (study.omics for study in studies):
-        matched = f"{len(source.genes.dropna()):,} of {len(source.features):,}"
-        notices.append(Notice(f"{source.name}: {matched} features match a human gene."))
-    # High methylation is not high activity, so it is scored only when nothing else can be.
-    richest = max(
-        studies, key=lambda each: (not _is_methylation(each.omics), len(each.omics.groups) * len(each.measured))
-    )
-    if scored := [each for each in richest.collections if each.name == "Hallmark" or each.name not in BUNDLED]:
-        tables |= pathway_scores(richest.omics, richest.measured, scored)
-    message = f"Pathway tables list up to {N_LISTED} enriched sets per list, and score up to {N_SCORED} per collection."
-    return Findings(tables, (*notices, Notice(message)))
+    notices = [
+        Notice(
+            f"{source.name}: {len(source.genes.dropna()):,} of {len(source.features):,} features match a human gene."
+        )
+        for source in (study.omics for study in studies)
+    ]
+    notices.append(Notice(f"Pathway tables list up to {N_LISTED} enriched sets per list."))
+    return account | Findings(stacked(_enrich(study) for study in studies) | scored, tuple(notices))
+
+
+def _hallmarks(studies: list[_Study]) -> list[Scoring]:
+    """The hallmarks, in the first omics that has them."""
+    return [
+        Scoring(study.omics, study.measured, collection)
+        for study in studies
+        for collection in study.collections
+        if collection.name == "Hallmark"
+    ][:1]
+
+
+def _supplied(studies: list[_Study], collection: Collection) -> list[Scoring]:
+    """Each set in the first omics that has at least half as many of its genes as any has."""
+    if not studies:
+        return []
+    sizes = np.array([collection.members @ collection.genes.isin(each.measured.index).astype(int) for each in studies])
+    home = (2 * sizes >= sizes.max(axis=0)).argmax(axis=0)
+    return [
+        Scoring(study.omics, study.measured, collection.only(home == place).among(study.measured.index, 1, np.inf))
+        for place, study in enumerate(studies)
+    ]
 
 
 def _study(omics: LabelledOmics, own: list[Collection]) -> _Study | None:
@@ -84,14 +103,14 @@ def _study(omics: LabelledOmics, own: list[Collection]) -> _Study | None:
         # Thousands of non-coding genes that are in no set would make every set look enriched.
         measured = measured[np.any([measured.index.isin(each.genes) for each in bundled + own], axis=0)]
     collections = [each.among(measured.index, _MIN_SET, _MAX_SET) for each in bundled]
-    collections += [each.among(measured.index, _MIN_SET, np.inf) for each in own]
+    collections += [each.among(measured.index, 1, np.inf) for each in own]
     collections = [each for each in collections if len(each.terms)]
     return _Study(omics, measured, collections) if collections else None
 
 
 def _is_eligible(omics: LabelledOmics) -> bool:
     """Copy number changes whole neighbourhoods of genes and mutations favour long ones: both void the test."""
-    return omics.comparable and omics.scale.kind not in ("binary", "calls") and not _COPY_NUMBER.search(omics.name)
+    return omics.comparable and omics.scale.kind not in ("binary", "calls") and omics.neutral_copy_number is None
 
 
 def _is_methylation(omics: LabelledOmics) -> bool:
@@ -115,7 +134,7 @@ def _enrich(study: _Study) -> dict[str, pd.DataFrame]:
     limit = min(_MAX_MARKERS, max(int(_MAX_MARKER_SHARE * len(measured)), _MIN_SET))
     lists = {}
     for index, subtype in enumerate(omics.subtypes):
-        contrast = omics.statistics.against_rest(index)
+        contrast = marker_contrast(omics, index)
         contrast["auc"] = contrast["auc"].where(contrast["significant"] & contrast.index.isin(gene_at.index))
         for direction in ("up", "down"):
             lists[subtype, direction] = pd.Index(gene_at.loc[ranked(omics, contrast, direction, limit)])

@@ -90,7 +90,8 @@ def _leading(results: Results) -> Table:
         ["Omics", "Subtype", "Higher", "Lower", "Up", "Down"],
         rows[:_MOST_ROWS],
         ["markers", "marker_counts"],
-        "Up and Down count the markers: features with an FDR below 0.05 and an AUC of at least 0.65 or at most 0.35. "
+        "Up and Down count the markers: features with an FDR below 0.05 and an AUC of at least 0.65 or at most 0.35, "
+        "whose effect is the subtype's own and large enough (see Methods). "
         "The file has the leading ones' difference in means, AUC, Welch's t and FDR"
         + (", and the rows that are left out here." if len(rows) > _MOST_ROWS else "."),
         align="llll",
@@ -137,7 +138,7 @@ def _by_nmi(ranking: pd.DataFrame) -> Table:
 def _mutations(mutations: pd.DataFrame) -> Table | Text:
     significant = mutations[mutations["significant"].astype(bool)].sort_values("fdr", kind="stable")
     if significant.empty:
-        return Text("No alteration is clearly more or less common in one subtype than in the rest.")
+        return Text("No alteration marks a subtype clearly.")
     return Table(
         "Alterations that are more or less common in a subtype",
         ["Feature", "Omics", "Subtype", "In the subtype", "In the rest", "Odds ratio", "FDR"],
@@ -150,8 +151,10 @@ def _mutations(mutations: pd.DataFrame) -> Table | Text:
             for row in records(significant.head(15))
         ],
         ["mutations"],
-        "Fisher's exact test. Where a count is 0, the odds ratio adds a half to each."
-        + " The 15 with the smallest FDR are shown." * (len(significant) > 15),
+        "Fisher's exact test; a difference that one other subtype accounts for is not listed. "
+        "Where a count is 0, the odds ratio adds a half to each."
+        + " The 15 with the smallest FDR are shown."
+        * (len(significant) > 15),
         align="lll",
     )
 

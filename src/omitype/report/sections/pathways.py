@@ -5,20 +5,23 @@ from collections.abc import Iterator
 from omitype.figures import heatmaps, pathways
 from omitype.figures.chart import colours_of, records
 from omitype.figures.terms import term_title
-from omitype.figures.text import DASH, p_equals
+from omitype.figures.text import DASH, p_equals, p_value
 from omitype.report.blocks import Block, Results, Section, Subtype, Table, Text
-from omitype.report.wording import count, listed
+from omitype.report.wording import count, listed, words
+
+_MOST_SUPPLIED = 100
 
 
 def _build(results: Results) -> Iterator[Block]:
     if not results.has("pathway_coverage"):
         yield results.missing("pathways", "Supply an omics whose features are human genes.")
+        yield from _supplied(results)
         return
     coverage = results.tables["pathway_coverage"].drop_duplicates("omics")
     matched = listed(f"{count(row.n_genes)} of {count(row.n_features)} in {row.omics}" for row in records(coverage))
     yield Text(
         f"Features were matched to human genes: {matched}. Each subtype's markers are set against the genes that were "
-        "measured, not against the whole genome."
+        "measured and could have been markers, not against the whole genome."
     )
     if results.has("pathways"):
         yield _leading(results)
@@ -26,6 +29,7 @@ def _build(results: Results) -> Iterator[Block]:
     else:
         yield Text("No gene set is over-represented among the markers of any subtype at an FDR below 0.05.")
     yield from heatmaps.score_charts(results.tables)
+    yield from _supplied(results)
     yield Table(
         "Genes and gene sets that could be tested",
         ["Omics", "Collection", "Features", "Matched to a gene", "Genes in the background", "Sets tested"],
@@ -41,6 +45,27 @@ def _build(results: Results) -> Iterator[Block]:
         align="ll",
         folded=True,
     )
+
+
+def _supplied(results: Results) -> Iterator[Table]:
+    if sets := results.rows("pathway_supplied"):
+        yield Table(
+            "The gene sets that you supplied",
+            ["Set", "Collection", "Scored in", "Highest in", "Genes", "Scored", "FDR"],
+            [
+                [
+                    *(row.term, row.collection, words(row.omics) or f"Not scored: {row.note}"),
+                    Subtype(row.highest_in) if words(row.highest_in) else DASH,
+                    *(count(row.n_genes), count(row.n_scored), p_value(row.fdr)),
+                ]
+                for row in sets[:_MOST_SUPPLIED]
+            ],
+            ["pathway_supplied"],
+            "The FDR is of a Kruskal-Wallis test of the score between subtypes."
+            + f" The file has all {len(sets):,} sets." * (len(sets) > _MOST_SUPPLIED),
+            align="llll",
+            folded=len(sets) > 20,
+        )
 
 
 def _leading(results: Results) -> Table:
