@@ -95,7 +95,7 @@ def fit_command(command: str, source: Source, settings: Settings, checkpoint: Pa
         classifier_agreement=model.agreement,
         parameters={name: value for name, value in parameters.items() if name != "checkpoint"},
         checksums=study.checksums,
-        **_facts(study, subtyping, findings),
+        **_facts(study, subtyping, findings, settings),
         fit=earlier_fit.record_of(subtyping),
     )
     tables = {**subtyping.tables, **findings.tables}
@@ -118,6 +118,9 @@ def report_command(source: Source, subtypes: Labels, settings: Settings, out: Pa
             notices += (Notice(f"The evidence of the fit that gave these labels is left out. {error}", "caution"),)
         if earlier is not None:
             subtyping, facts = earlier_fit.subtyping_of(earlier), earlier_fit.facts_of(earlier)
+            facts["fit_software"] = earlier.summary.get("fit_software") or {
+                name: earlier.summary[name] for name in ("versions", "seed")
+            }
             used = earlier_fit.settings_of(earlier, settings)
         findings = analysis.Findings(notices=notices) | _describe(study, subtyping, used)
     summary = summarise(
@@ -127,7 +130,7 @@ def report_command(source: Source, subtypes: Labels, settings: Settings, out: Pa
         k=labels.nunique(),
         n_samples=len(labels),
         checksums=study.checksums | {file.name: checksum(file) for file in files},
-        **_facts(study, subtyping, findings),
+        **_facts(study, subtyping, findings, used),
         **facts,
         describes_fit=out in folders,
     ) | {"settings": used.model_dump(mode="json"), "seed": used.seed}
@@ -205,6 +208,7 @@ def _describe(study: Study, subtyping: Subtyping, settings: Settings) -> analysi
         truth=settings.truth,
         gene_sets=study.gene_sets,
         options={name: options for name, options in changed.items() if name in study.cohort.views},
+        covariates=settings.covariates,
         umap=settings.umap,
         seed=settings.seed,
     )
@@ -221,5 +225,12 @@ def _test_survival(study: Study, subtyping: Subtyping, settings: Settings) -> an
     return analysis.Findings({"survival_tests": pd.DataFrame([row | test._asdict()])}, survival_p=float(test.p))
 
 
-def _facts(study: Study, subtyping: Subtyping, findings: analysis.Findings) -> dict[str, Any]:
-    return {"notices": (*study.notices, *subtyping.notices, *findings.notices), **facts_of_findings(findings)}
+def _facts(study: Study, subtyping: Subtyping, findings: analysis.Findings, settings: Settings) -> dict[str, Any]:
+    """Groups that follow a batch may be no subtypes at all, so that caution comes before every other."""
+    labels = subtyping.subtypes["subtype"]
+    batches = analysis.followed_batches(
+        labels[labels.index.isin(study.cohort.samples)], study.cohort.clinical, settings.seed
+    )
+    first = [analysis.batch_notice(column, effect, settings.covariates) for column, effect in batches.items()]
+    notices = (*first, *study.notices, *subtyping.notices, *findings.notices)
+    return {"notices": notices, "follows_batches": list(batches), **facts_of_findings(findings)}

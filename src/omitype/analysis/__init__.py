@@ -1,7 +1,7 @@
 """What the subtypes mean: tables out, no drawing. `characterise` runs every part; each also works alone."""
 
 from omitype.analysis.agreement import compare_with_truth
-from omitype.analysis.association import compare_clinical, count_enriched
+from omitype.analysis.association import batch_notice, compare_clinical, count_enriched, followed_batches
 from omitype.analysis.characterisation import characterise, known_subtypes
 from omitype.analysis.findings import Findings
 from omitype.analysis.markers import find_markers
@@ -12,6 +12,7 @@ from omitype.analysis.survival import compare_survival
 
 __all__ = [
     "Findings",
+    "batch_notice",
     "characterise",
     "compare_clinical",
     "compare_survival",
@@ -20,6 +21,7 @@ __all__ = [
     "describe_structure",
     "find_markers",
     "find_pathways",
+    "followed_batches",
     "known_subtypes",
     "labelled_omics",
 ]

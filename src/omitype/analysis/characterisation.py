@@ -39,6 +39,7 @@ def characterise(
     truth: str | None = None,
     gene_sets: Mapping[str, Mapping[str, Sequence[str]]] | None = None,
     options: Mapping[str, ViewOptions] | None = None,
+    covariates: Sequence[str] = (),
     umap: bool = False,
     seed: int = 0,
 ) -> Findings:
@@ -56,6 +57,8 @@ def characterise(
         Collections to test beside the bundled ones: by collection name, then by set name, the genes.
     options
         By omics: the preprocessing options that the fit used.
+    covariates
+        The clinical columns that the fit regressed out.
     umap
         Add a UMAP to the embedding, which needs the `umap` extra.
 
@@ -89,7 +92,7 @@ def characterise(
     parts: dict[str, Callable[[], Findings]] = {
         "structure": structure,
         "survival": lambda: compare_survival(groups, clinical, seed),
-        "clinical": lambda: compare_clinical(groups, clinical, seed, omics),
+        "clinical": lambda: compare_clinical(groups, clinical, seed, omics, covariates),
         "agreement": agreement,
         "markers": lambda: find_markers(omics, clinical, seed=seed),
         "pathways": lambda: find_pathways(omics, gene_sets),

@@ -17,9 +17,11 @@ from omitype.cli.options import (
     with_settings,
 )
 from omitype.cli.outcome import save_and_show, show_subtypes
+from omitype.cli.terminal import say
 from omitype.output import Destination
 
 if TYPE_CHECKING:
+    from omitype.result import Result
     from omitype.settings import Settings
 
 
@@ -28,7 +30,9 @@ def demo(out: Out, settings: "Settings", overwrite: Overwrite = False) -> None:
     """Run on the bundled cohort: 92 adrenocortical tumours with five omics."""
     settings = settings.model_copy(update={"truth": settings.truth or "subtype"})
     with as_file(files("omitype") / "data" / "demo") as folder:
-        _fit_and_save("demo", [str(file) for file in sorted(folder.glob("*.tsv*"))], out, settings, overwrite)
+        _fit_and_save(
+            "demo", [str(file) for file in sorted(folder.iterdir()) if file.suffix != ".md"], out, settings, overwrite
+        )
 
 
 @with_settings(*READING, *FITTING, *SIGNATURE, *CLINICAL, *REPORTING, *RUNNING, "scheduler")
@@ -47,4 +51,11 @@ def _fit_and_save(command: str, inputs: list[str], out: Path, settings: "Setting
     destination = Destination(out, command, overwrite, [*inputs, *settings.files])
     from omitype.pipeline import fit_command
 
-    save_and_show(fit_command(command, inputs, settings, destination.checkpoint), destination, show_subtypes)
+    save_and_show(fit_command(command, inputs, settings, destination.checkpoint), destination, _show)
+
+
+def _show(result: "Result") -> None:
+    """Groups that follow a batch are called that before they are called subtypes."""
+    for notice in result.summary["notices"][: len(result.summary["follows_batches"])]:
+        say(f"Caution: {notice['message']}", "yellow", bold=True)
+    show_subtypes(result)

@@ -1,13 +1,13 @@
 """Chi-square and Kruskal-Wallis tests by permutation."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from omitype.analysis.association.variables import Variable
 from omitype.analysis.labels import codes, restricted
-from omitype.analysis.permutation import UNTESTABLE, Outcome, permute
+from omitype.analysis.permutation import UNTESTABLE, Outcome, fdr, permute
 
 
 def associate(variable: Variable, groups: pd.Series, seed: int) -> dict[str, Any]:
@@ -20,13 +20,39 @@ def associate(variable: Variable, groups: pd.Series, seed: int) -> dict[str, Any
         less what chance alone would give.
     """
     groups = restricted(groups, variable.values.index)
-    values, group = variable.values.loc[groups.index], codes(groups)
-    numeric = variable.kind == "numeric"
-    n, k = len(group), len(groups.cat.categories)
-    described = {"test": "Kruskal-Wallis" if numeric else "chi-square", "n_patients": n}
-    if k < 2 or values.nunique() < 2:
+    described = {"test": "Kruskal-Wallis" if variable.kind == "numeric" else "chi-square", "n_patients": len(groups)}
+    if (found := _statistic(variable, groups)) is None:
         return described | UNTESTABLE._asdict() | {"effect": np.nan}
-    if numeric:
+    outcome = Outcome.of(found.value, found.df, permute(found.scores, codes(groups), seed))
+    return described | outcome._asdict() | {"effect": found.effect}
+
+
+def effect_of(variable: Variable, groups: pd.Series) -> float:
+    """The `effect` of `associate`, without its permutations."""
+    found = _statistic(variable, restricted(groups, variable.values.index))
+    return np.nan if found is None else found.effect
+
+
+def with_fdr(tests: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `associate`, with `fdr` before `effect`."""
+    tests = tests.copy()
+    tests.insert(tests.shape[1] - 1, "fdr", fdr(tests["p"].to_numpy()))
+    return tests
+
+
+class _Statistic(NamedTuple):
+    scores: np.ndarray
+    value: float
+    df: int
+    effect: float
+
+
+def _statistic(variable: Variable, groups: pd.Series) -> _Statistic | None:
+    values, group = variable.values.loc[groups.index], codes(groups)
+    n, k = len(group), len(groups.cat.categories)
+    if k < 2 or values.nunique() < 2:
+        return None
+    if variable.kind == "numeric":
         ranks = values.rank().to_numpy()
         scores = ((ranks - ranks.mean()) / ranks.std(ddof=1))[:, None]
         dimensions = 1
@@ -38,5 +64,4 @@ def associate(variable: Variable, groups: pd.Series, seed: int) -> dict[str, Any
     sums = np.eye(k)[group].T @ scores
     statistic = np.sum(sums**2 / np.bincount(group)[:, None])
     df = dimensions * (k - 1)
-    effect = np.sqrt(max(statistic - df, 0) / max(n * min(dimensions, k - 1) - df, 1))
-    return described | Outcome.of(statistic, df, permute(scores, group, seed))._asdict() | {"effect": effect}
+    return _Statistic(scores, statistic, df, np.sqrt(max(statistic - df, 0) / max(n * min(dimensions, k - 1) - df, 1)))

@@ -1,28 +1,19 @@
 """The clinical tables, the count of enriched parameters, and the flags for confounders."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
+from omitype.analysis.association.confounders import confounder_notices, confounder_table
 from omitype.analysis.association.description import summary_table, table_one, values_table
-from omitype.analysis.association.statistics import associate
+from omitype.analysis.association.statistics import associate, with_fdr
 from omitype.analysis.association.variables import clinical_variables, standard_variables, technical_variables
 from omitype.analysis.findings import Findings, stacked
 from omitype.analysis.labels import as_groups
 from omitype.analysis.omics import LabelledOmics
-from omitype.analysis.permutation import fdr
 from omitype.clinical.variables import Clinical
-from omitype.notices import Notice
 
 _ALPHA = 0.05
-_WORRYING_EFFECT = 0.3  # Cohen's "medium".
-_ADVICE = {
-    "batch": "They may be technical; fit again with it as a covariate to see whether they remain.",
-    "site": "Hospitals differ in their patients, but also in how they handle samples.",
-    "purity": "They may reflect the share of normal cells in the sample rather than the tumour.",
-    "sex": "Check whether the markers are sex-linked genes.",
-    "depth": "They may reflect how deeply the samples were sequenced, or how they were normalised.",
-}
 
 
 def count_enriched(labels: pd.Series, clinical: Clinical, seed: int = 0) -> int:
@@ -36,7 +27,11 @@ def count_enriched(labels: pd.Series, clinical: Clinical, seed: int = 0) -> int:
 
 
 def compare_clinical(
-    labels: pd.Series, clinical: Clinical | None, seed: int = 0, omics: Iterable[LabelledOmics] = ()
+    labels: pd.Series,
+    clinical: Clinical | None,
+    seed: int = 0,
+    omics: Sequence[LabelledOmics] = (),
+    covariates: Collection[str] = (),
 ) -> Findings:
     """Describe and test the clinical variables: the tables `clinical_*`, `table_one` and `confounders`.
 
@@ -46,6 +41,8 @@ def compare_clinical(
         Each patient's subtype, indexed by sample.
     omics
         From `labelled_omics`, to check the subtypes against sequencing depth.
+    covariates
+        The columns that the fit regressed out, which a caution then does not advise again.
     """
     groups = as_groups(labels)
     described, untested, notices = clinical_variables(clinical, groups.index) if clinical else ([], [], [])
@@ -62,17 +59,14 @@ def compare_clinical(
 
     tests = pd.DataFrame([associate(variable, groups, seed) for variable in variables])
     about = pd.DataFrame(
-        [(each.factor, each.name, each.source, each.kind, each.standard, each.technical) for each in variables],
-        columns=["factor", "variable", "source", "kind", "standard", "technical"],
+        [(each.name, each.source, each.kind, each.standard, each.technical) for each in variables],
+        columns=["variable", "source", "kind", "standard", "technical"],
     )
-    clinical_tests = _with_fdr(about[["variable", "source", "kind"]].join(tests)[~about["technical"]])
+    clinical_tests = with_fdr(about[["variable", "source", "kind"]].join(tests)[~about["technical"]])
     clinical_tests["standard"] = about["standard"][~about["technical"]]
     clinical_tests["enriched"] = _enriched(clinical_tests["p"].where(clinical_tests["standard"]))
-    confounders = _with_fdr(about[["factor", "variable"]].join(tests)[about["factor"].notna()])
-    confounders["flagged"] = (confounders["fdr"] < _ALPHA) & (confounders["effect"] >= _WORRYING_EFFECT)
-    for row in confounders[confounders["flagged"]].to_dict("records"):
-        message = f"The subtypes follow '{row['variable']}' (effect {row['effect']:.2f} on a scale of 0 to 1)."
-        notices.append(Notice(f"{message} {_ADVICE[row['factor']]}", "caution"))
+    confounders = confounder_table(variables, tests, groups, omics)
+    notices += confounder_notices(confounders, variables, covariates)
 
     tables = {
         "clinical_tests": clinical_tests,
@@ -85,9 +79,3 @@ def compare_clinical(
 
 def _enriched(p: pd.Series) -> pd.Series:
     return p * p.count() < _ALPHA
-
-
-def _with_fdr(tests: pd.DataFrame) -> pd.DataFrame:
-    tests = tests.copy()
-    tests.insert(tests.shape[1] - 1, "fdr", fdr(tests["p"].to_numpy()))
-    return tests

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from omitype.analysis.association.factors import GROUPINGS, factor_of
 from omitype.analysis.labels import as_groups
 from omitype.analysis.omics import LabelledOmics
 from omitype.analysis.survival.curves import DAYS_PER_YEAR
-from omitype.clinical.cells import plain_name
+from omitype.clinical.cells import plain_name, tidy
 from omitype.clinical.variables import Clinical
 from omitype.notices import Notice, examples
 
@@ -22,16 +23,6 @@ _IDENTIFIER = re.compile(
     r"|postcode|postal)\b|^(patient|sample)$|\b(patient|record|case|accession|nhs) (no|number)\b"
 )
 _PERSONAL = re.compile(r"^((patient|first|last|full|given|family) )?(name|surname|initials)$|\b(notes?|comments?)$")
-_FACTORS = {
-    "batch": re.compile(r"\b(batch|plate|lane|chip|slide|flow ?cell|platform|sentrix|run)\b"),
-    # A tumour's site is anatomy, not the hospital.
-    "site": re.compile(
-        r"^(site|cohort|study)( id| code| name)?$|\b(tss|cent(er|re)|hospital|institut(e|ion))\b"
-        r"|\b(source|collection|study|clinical|trial|recruitment) site\b"
-    ),
-    "purity": re.compile(r"\b(purity|cellularity|tumou?r (content|fraction|nuclei))\b"),
-    "depth": re.compile(r"\b((sequencing|seq|read) depth|(library|lib) size|(total|mapped|n) (reads|counts))\b"),
-}
 _TCGA_SITE = r"(?i)^TCGA[-._]([0-9A-Z]{2})[-._]"
 
 
@@ -53,6 +44,11 @@ class Variable:
     @property
     def kind(self) -> str:
         return "categorical" if isinstance(self.values.dtype, pd.CategoricalDtype) else "numeric"
+
+    @property
+    def is_batch(self) -> bool:
+        """Whether it is a clinical column that groups the patients by how or where their samples were handled."""
+        return self.factor in GROUPINGS and not self.technical
 
 
 def standard_variables(clinical: Clinical, samples: pd.Index) -> list[Variable]:
@@ -99,6 +95,13 @@ def clinical_variables(clinical: Clinical, samples: pd.Index) -> tuple[list[Vari
     return tested, [*_outcomes(clinical, samples), *by_priority[MAX_VARIABLES:]], notices
 
 
+def batch_variables(table: pd.DataFrame, samples: pd.Index) -> list[Variable]:
+    """The columns of a clinical table, as read, that are batches or sites among these patients."""
+    columns = ((str(name), tidy(column).dropna()) for name, column in table.reindex(samples).items())
+    found = (_variable(name, name, known) for name, known in columns if factor_of(name, known) in GROUPINGS)
+    return [variable for variable in found if variable]
+
+
 def _outcomes(clinical: Clinical, samples: pd.Index) -> Iterator[Variable]:
     for endpoint in clinical.endpoints:
         data = endpoint.data.reindex(samples).dropna()
@@ -121,8 +124,8 @@ def technical_variables(samples: pd.Index, omics: Iterable[LabelledOmics]) -> li
 
 def _variable(name: str, source: str, known: pd.Series) -> Variable | None:
     words = plain_name(source)
-    factor = next((factor for factor, pattern in _FACTORS.items() if pattern.search(words)), None)
-    is_grouping = factor in ("batch", "site")
+    factor = factor_of(source, known)
+    is_grouping = factor in GROUPINGS
     distinct = known.nunique()
     if not is_grouping and (_IDENTIFIER.search(words) or _PERSONAL.search(words)):
         return None
@@ -132,7 +135,7 @@ def _variable(name: str, source: str, known: pd.Series) -> Variable | None:
         serial = distinct == len(known) and (known.max() - known.min() < distinct or known.min() >= 100_000)
         if whole and serial and factor != "depth":
             return None
-        if not (whole and (is_grouping or distinct <= min(_MAX_CODES, len(known) / 2))):
+        if not (is_grouping or (whole and distinct <= min(_MAX_CODES, len(known) / 2))):
             return Variable(name, source, known.astype(float), factor=factor)
     levels = as_groups(known)
     if distinct > len(known) / 2 or levels.cat.categories.str.len().to_numpy().mean() > _MAX_LEVEL_LENGTH:

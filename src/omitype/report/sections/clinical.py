@@ -40,7 +40,9 @@ def _clinical(results: Results) -> Iterator[Block]:
             ],
             ["confounders"],
             "The effect runs from 0 (unrelated) to 1. A factor is flagged if its tie to the subtypes is both "
-            "significant (FDR below 0.05) and strong (effect of 0.3 or more).",
+            "significant (FDR below 0.05, within its kind of factor) and strong (effect of 0.3 or more). An omics' "
+            "depth is not flagged if the other omics alone sort the patients into groups that follow it too, nor the "
+            "TCGA site if the subtypes can be told apart within sites.",
             align="ll",
         )
         yield from clinical.confounder_charts(results.tables)
