@@ -11,7 +11,7 @@ from omitype.methods.base import Method
 from omitype.methods.registry import DEFAULT_METHOD, create
 from omitype.methods.screening import is_linked
 from omitype.notices import Notice
-from omitype.preprocess import Missing, Preparation, Prepared, prepare
+from omitype.preprocess import Missing, Preparation, Prepared, ViewOptions, prepare
 from omitype.selection import Evidence, resampled_votes, weigh_k
 from omitype.selection.evidence import MIN_PATIENTS
 from omitype.selection.omics import contribution_table, missingness_table, require_comparable
@@ -50,14 +50,9 @@ def find_subtypes(
     covariates: pd.DataFrame | None = None,
 ) -> Fit:
     """Preprocess, choose k if it is None, cluster, resample, and test whether the subtypes are discrete."""
-    cohort = Cohort(views)
     estimator = create(method, 2 if k is None else k, seed, preset, device, **(parameters or {}))
-    estimator.check_size(len(cohort.samples), len(cohort.views))
-    default = estimator.view_options()
-    options = {name: replace(default, **changes) for name, changes in (view_options or {}).items()}
-    preparation = prepare(cohort, options, default=default, missing=missing, covariates=covariates)
+    preparation = prepare_for(estimator, views, view_options, missing, covariates)
     data = preparation.data
-    require_comparable(data)
     data.axes_only()
 
     evidence = weigh_k(data, seed)
@@ -66,8 +61,9 @@ def find_subtypes(
     votes = resampled_votes(estimator, data, seed)
     subtypes = subtypes_table(data, labels, votes)
     confidence = subtypes["confidence"].to_numpy()
+    clustered = list(getattr(estimator, "omics_used_", data.views))
     tables = {
-        "preprocessing": preparation.table,
+        "preprocessing": preparation.table.assign(clustered=preparation.table["omics"].isin(clustered)),
         "subtype_stability": stability_table(labels, confidence, votes),
         "consensus_matrix": consensus_table(data.samples, labels, confidence, votes),
         "omics_contribution": contribution_table(data, labels, seed),
@@ -81,6 +77,29 @@ def find_subtypes(
     embedding = pd.DataFrame(estimator.embedding_, index=data.samples)
     subtyping = Subtyping(subtypes, embedding, evidence.supported, tables, notices)
     return Fit(subtyping, estimator, preparation, k, evidence.p)
+
+
+def prepare_for(
+    estimator: Method | None,
+    views: Mapping[str, pd.DataFrame],
+    view_options: Mapping[str, Mapping[str, Any]] | None = None,
+    missing: Missing = "mask",
+    covariates: pd.DataFrame | None = None,
+) -> Preparation:
+    """Preprocess the omics for an estimator, or refuse them. This is all of a fit that `omitype check` runs.
+
+    None stands for a method that is known to accept the cohort, with the default preprocessing.
+    """
+    cohort, default = Cohort(views), ViewOptions()
+    if estimator is not None:
+        estimator.check_size(len(cohort.samples), len(cohort.views))
+        default = estimator.view_options()
+    options = {name: replace(default, **changes) for name, changes in (view_options or {}).items()}
+    preparation = prepare(cohort, options, default=default, missing=missing, covariates=covariates)
+    require_comparable(preparation.data)
+    if estimator is not None:  # Preprocessing may have left out patients and omics.
+        estimator.check_size(len(preparation.data), len(preparation.data.views))
+    return preparation
 
 
 def _notices(

@@ -2,6 +2,9 @@ import subprocess
 import sys
 from importlib.resources import files
 
+import numpy as np
+import pandas as pd
+import pytest
 from typer.testing import CliRunner
 
 from omitype.cli.app import app
@@ -36,10 +39,31 @@ def test_a_fit_that_would_be_refused_is_refused():
     assert "cannot be found among 92 patients" in " ".join(result.output.split())
 
 
-def test_no_method_is_loaded():
+@pytest.mark.parametrize(
+    ("patients", "options", "cause"),
+    [
+        ({"mrna": range(60), "protein": range(56, 110)}, [], "only 4 patients in common"),
+        ({"a": range(40), "b": range(40), "c": range(38, 90)}, ["--method", "kmeans"], "only 2 patients in common"),
+        ({"a": range(40), "b": range(34, 40)}, ["--method", "kmeans", "-k", "7", "--missing", "complete"], "among 6"),
+        ({"a": range(40), "b": range(2)}, ["--method", "mcca"], "needs at least 2 omics"),
+    ],
+)
+def test_check_and_fit_refuse_in_the_same_words(tmp_path, patients, options, cause):
+    rng, study = np.random.default_rng(0), tmp_path / "study"
+    study.mkdir()
+    for name, numbers in patients.items():
+        table = pd.DataFrame(rng.normal(size=(len(numbers), 30)), [f"P{n:03}" for n in numbers]).add_prefix(name)
+        table.to_csv(study / f"{name}.csv", index_label="sample")
+    for command in (["check"], ["fit", "-o", str(tmp_path / "out")]):
+        result = CliRunner().invoke(app, [*command, str(study), *options])
+        assert result.exit_code == 2
+        assert cause in " ".join(result.output.split())
+
+
+def test_neither_pytorch_nor_matplotlib_is_loaded():
     script = (
         "import sys; from omitype.cli.app import app; app(['check', sys.argv[1]], standalone_mode=False);"
-        "sys.exit(sorted({'torch', 'sklearn', 'matplotlib'} & set(sys.modules)) or 0)"
+        "sys.exit(sorted({'torch', 'matplotlib'} & set(sys.modules)) or 0)"
     )
     result = subprocess.run([sys.executable, "-c", script, DEMO], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

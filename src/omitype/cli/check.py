@@ -3,7 +3,6 @@
 import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from omitype.cli.options import CLINICAL, FITTING, READING, Inputs, with_settings
@@ -21,16 +20,17 @@ if TYPE_CHECKING:
 _DROPPED = {
     "n_mostly_missing": "mostly missing",
     "n_constant": "constant",
-    "n_sex_linked": "sex-linked",
+    "n_sex_linked": "that tell the sex",
     "n_less_variable": "less variable",
 }
 _COMBINATIONS_SHOWN = 6
+_FEW_PATIENTS = 20
 
 
 @with_settings(*READING, *FITTING, *CLINICAL)
 def check(inputs: Inputs, settings: "Settings") -> None:
     """Show what would be read, matched, dropped and transformed. Nothing is fitted or written."""
-    from omitype.preprocess import ViewOptions, prepare
+    from omitype.fitting import prepare_for
     from omitype.study import load_study
 
     with show_progress():
@@ -41,14 +41,12 @@ def check(inputs: Inputs, settings: "Settings") -> None:
     _section(
         "Clinical", _plain(study.clinical.notices) if study.clinical else ["No clinical table: no survival tests."]
     )
-    default = ViewOptions()
-    # Loading a method takes seconds, so only a choice that could be refused is tried.
-    if (settings.method, settings.k, settings.preset, settings.parameters) != (DEFAULT_METHOD, None, "fast", {}):
-        method = create(settings.method, settings.k or 2, preset=settings.preset, **settings.parameters)
-        method.check_size(len(cohort.samples), len(cohort.views))
-        default = method.view_options()
-    options = {name: replace(default, **changed) for name, changed in study.view_options.items()}
-    preparation = prepare(cohort, options, default=default, missing=settings.missing, covariates=study.covariates)
+    # PyTorch takes seconds to load, so the method is left out where it has nothing to refuse.
+    choices = (settings.method, settings.k, settings.preset, settings.device, settings.parameters)
+    estimator, n_complete = None, cohort.presence.all(axis="columns").sum()
+    if choices != (DEFAULT_METHOD, None, "fast", "auto", {}) or n_complete < _FEW_PATIENTS:
+        estimator = create(settings.method, settings.k or 2, 0, settings.preset, settings.device, **settings.parameters)
+    preparation = prepare_for(estimator, cohort.views, study.view_options, settings.missing, study.covariates)
     _section("Transformed", [*_transformed(preparation.table), *_plain(preparation.notices)])
     cautions = [notice.message for notice in (*study.notices, *preparation.notices) if notice.level == "caution"]
     _section("Cautions", cautions, "yellow")
