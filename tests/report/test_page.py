@@ -107,7 +107,7 @@ def test_the_methods_follow_the_settings():
     changed = summary | {"settings": summary["settings"] | changes, "k_chosen_automatically": True, "seed": 12}
     text = " ".join(manuscript.on_fitting(Results(tables, changed)))
     tried = f"chosen from 2 to {tables['k_evidence']['k'].max()} "
-    for words in ("seed 12", "batch was regressed", "most similar", "n_starts = 7", "clip = 2", tried):
+    for words in ("seed 12", "batch was regressed", "n_starts = 7", "clip = 2", tried):
         assert words in text
     assert "ridge regression" in default
     assert "ridge regression" not in text

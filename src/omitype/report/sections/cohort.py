@@ -12,7 +12,7 @@ from omitype.report.wording import count, counted, listed, words
 _DROPPED = {
     "n_constant": "Constant",
     "n_mostly_missing": "Mostly missing",
-    "n_sex_linked": "On X or Y",
+    "n_sex_linked": "Tell the sex",
     "n_less_variable": "Less variable",
 }
 

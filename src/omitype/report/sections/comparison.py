@@ -7,6 +7,7 @@ from omitype.figures import comparison, selection
 from omitype.figures.text import decimal, p_equals, p_value
 from omitype.report import manuscript
 from omitype.report.blocks import Block, Finding, Items, Results, Section, Table, Text
+from omitype.report.preparation import on_preprocessing
 from omitype.report.wording import count, counted, listed, sentence
 
 Row = dict[Hashable, Any]
@@ -95,16 +96,32 @@ def _number(results: Results) -> Iterator[Block]:
 def on_comparison(results: Results) -> Iterator[str]:
     """The methods paragraph."""
     summary, table = results.summary, results.tables["comparison"]
-    how = "chosen from the data" if summary.get("k_chosen_automatically") else "as given"
+    settings = summary.get("settings", {})
+    how = "as given" if settings.get("k") else "the default, for lack of patients"
+    how = "chosen from the data" if summary.get("k_chosen_automatically") else how
+    methods, alone = (table.loc[table["kind"] == kind, "title"] for kind in ("method", "omics"))
     yield (
         f"With {manuscript.software(results)}, {counted(summary.get('n_samples'), 'patient')} were divided into "
-        f"{summary.get('k')} subtypes ({how}) by {listed(table.loc[table['kind'] == 'method', 'title'], len(table))}."
+        f"{summary.get('k')} subtypes ({how})" + f" by {listed(methods, len(methods))}" * bool(len(methods)) + "."
     )
-    if (table["kind"] == "omics").any():
-        yield f"Each omics was also clustered alone, by {summary.get('omics_alone_method')}."
-    yield from manuscript.on_preprocessing(results)
+    if len(alone):
+        yield (
+            f"{summary.get('omics_alone_method')} also clustered {listed(alone, len(alone))}, each in the patients "
+            "who have it."
+        )
+    yield from on_preprocessing(results)
+    for name, changed in settings.get("parameters", {}).items():
+        yield f"{name} ran with {listed((f'{key} = {value}' for key, value in changed.items()), len(changed))}."
     yield "No outcome or known label had any part in a fit."
-    yield "Stability was the adjusted Rand index between the fit on all patients and refits on subsamples."
+    yield "Stability was the mean adjusted Rand index between the fit on all patients and refits on subsamples."
+    parameters = summary.get("parameters", {})
+    if slow := [
+        row.title for row in results.rows("comparison") if parameters.get(row.method, {}).get("preset") == "paper"
+    ]:
+        yield (
+            f"With the 'paper' preset, {listed(slow)} kept the less variable features too unless a limit was set, "
+            "and only the clustering of the embedding was repeated on the subsamples."
+        )
     if "survival_p" in table:
         yield (
             f"{summary.get('endpoint') or 'Survival'} was compared by permutation log-rank tests, corrected for the "
