@@ -1,16 +1,31 @@
 """Named omics tables aligned by sample ID, and the clinical table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from omitype.errors import InputError
+from omitype.formulas import quote_formulas
+from omitype.intake import omics as intake
+from omitype.intake.names import is_clinical
+from omitype.intake.patients import one_tumour_each
 from omitype.notices import Notice, examples
+
+
+class Views(dict[str, pd.DataFrame]):
+    """A cohort's omics. They remember that they were screened, so that a cohort built from them reads them alike."""
+
+    def __init__(self, tables: Mapping[str, pd.DataFrame]) -> None:
+        super().__init__(tables)
+        self.screened = dict(tables)
 
 
 class Cohort:
     """Any number of omics for one group of patients, who need not all have every omics.
+
+    Outcomes, stray columns, codes for missing values, normal tissue and a patient's further samples are taken out of
+    the omics, as docs/reference/inputs.md describes, and `notices` says so.
 
     Parameters
     ----------
@@ -18,6 +33,12 @@ class Cohort:
         One table per omics, with patients in rows and sample IDs as the index. Never modified.
     clinical
         A table with sample IDs as the index. It is never clustered.
+    outcomes
+        Columns that the subtypes will be judged against. They are clinical, in whichever table they stand.
+    omics
+        Tables that are omics, even if they do not look like one.
+    features
+        A model's feature names by omics, if these are new patients for it. Each patient is then read alone.
     notices
         What the reader dropped or assumed.
     checksums
@@ -38,6 +59,9 @@ class Cohort:
         views: Mapping[str, pd.DataFrame],
         clinical: pd.DataFrame | None = None,
         *,
+        outcomes: Collection[str] = (),
+        omics: Collection[str] = (),
+        features: Mapping[str, Sequence[str]] | None = None,
         notices: Iterable[Notice] = (),
         checksums: Mapping[str, str] | None = None,
     ) -> None:
@@ -45,9 +69,9 @@ class Cohort:
             raise InputError("No omics were given. Pass tables by name, such as {'mrna': frame}.")
         self.notices = list(notices)
         self.checksums = dict(checksums or {})
-        self.views = {str(name): self._checked(str(name), views[name]) for name in sorted(views, key=str)}
-        self.samples = pd.Index(sorted(set().union(*(view.index for view in self.views.values()))))
-        self.samples.name = "sample"
+        for name, table in views.items():
+            if not isinstance(table, pd.DataFrame):
+                raise InputError(f"{name}: expected a DataFrame indexed by sample ID, not {type(table).__name__}.")
         numbered = {str(name): len(table) for name, table in views.items() if _is_numbered(table)}
         if clinical is not None and not isinstance(clinical, pd.DataFrame):
             raise InputError(f"clinical: expected a DataFrame indexed by sample ID, not {type(clinical).__name__}.")
@@ -56,8 +80,17 @@ class Cohort:
                 raise InputError("The clinical table's index only numbers its rows. Set it to the sample IDs.")
             numbered["the clinical table"] = len(clinical)
         self.notices += position_notices(numbered)
-        self._require_overlap()
+        clinical = None if clinical is None else _labelled("clinical", clinical, "column")
+        tables, moved = self._screened(views, outcomes, omics, features)
+        if clinical is not None:
+            _require_shared_ids("The clinical table", clinical, tables)
+        for name, table in moved.items():
+            _require_shared_ids(name, table, tables)
+        if (clinical := intake.joined(clinical, moved)) is not None:
+            tables, clinical = one_tumour_each(tables, clinical, outcomes, self.notices)
+        self._hold(tables)
         self.clinical = None if clinical is None else self._aligned(clinical)
+        self.notices = list(dict.fromkeys(self.notices))
 
     @property
     def presence(self) -> pd.DataFrame:
@@ -70,10 +103,16 @@ class Cohort:
         wanted = self.samples if samples is None else pd.Index(samples)
         names = self.views if omics is None else omics
         views = {name: self.views[name].loc[self.views[name].index.isin(wanted)] for name in names}
-        kept = Cohort({name: view for name, view in views.items() if len(view)}, checksums=self.checksums)
+        kept = Cohort(Views({name: view for name, view in views.items() if len(view)}), checksums=self.checksums)
         kept.notices = list(self.notices)
         kept.clinical = None if self.clinical is None else self.clinical.loc[kept.samples]
         return kept
+
+    def with_outcomes(self, outcomes: Collection[str]) -> "Cohort":
+        """The cohort with these columns, if any omics has them, moved to the clinical table."""
+        if not any(column in view for view in self.views.values() for column in outcomes):
+            return self
+        return Cohort(self.views, self.clinical, outcomes=outcomes, notices=self.notices, checksums=self.checksums)
 
     def complete(self) -> "Cohort":
         """Keep the patients who have every omics."""
@@ -86,11 +125,47 @@ class Cohort:
         shapes = ", ".join(f"{name} {len(view)} x {view.shape[1]}" for name, view in self.views.items())
         return f"Cohort({len(self.samples)} patients: {shapes})"
 
+    def _screened(
+        self,
+        views: Mapping[str, pd.DataFrame],
+        outcomes: Collection[str],
+        omics: Collection[str],
+        features: Mapping[str, Sequence[str]] | None,
+    ) -> tuple[intake.Tables, intake.Tables]:
+        """What is clustered, and what is clinical, by the table that it came from."""
+        settled, tables, moved = {}, {}, {}
+        for key in sorted(views, key=str):
+            name, table = str(key), _labelled(str(key), views[key], "feature")
+            is_settled = isinstance(views, Views) and views.screened.get(key) is views[key]
+            if named := [column for column in table if column in outcomes or (not is_settled and is_clinical(column))]:
+                moved[name], table = table[named], table.drop(columns=named)
+                self.notices.append(Notice(f"{name}: taken as clinical, and not clustered: {examples(named, 6)}."))
+            if table.shape[1] or not named:
+                (settled if is_settled else tables)[name] = self._checked(name, table)
+        for name, notice in intake.not_omics(tables, {*omics, *(features or ())}, set(moved), bool(settled)).items():
+            table = tables.pop(name)
+            moved[name] = pd.concat([moved[name], table], axis="columns") if name in moved else table
+            self.notices.append(notice)
+        for name, table in tables.items():
+            known = None if features is None else features.get(name, ())
+            cleaned, strays = intake.measurements(name, table, known, self.notices)
+            settled[name] = table if cleaned is table else self._checked(name, cleaned)
+            if strays:
+                moved[name] = (
+                    pd.concat([moved[name], table[strays]], axis="columns") if name in moved else table[strays]
+                )
+        if not settled:
+            raise InputError(" ".join(["No omics table was found.", *(notice.message for notice in self.notices[-3:])]))
+        return dict(sorted(settled.items())), moved
+
+    def _hold(self, tables: intake.Tables) -> None:
+        self.views: dict[str, pd.DataFrame] = Views(tables)
+        self.samples = pd.Index(sorted(set().union(*(view.index for view in tables.values()))), name="sample")
+        _refuse_formulas(self.samples)
+        self._require_overlap()
+
     def _checked(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
-        if not isinstance(table, pd.DataFrame):
-            raise InputError(f"{name}: expected a DataFrame indexed by sample ID, not {type(table).__name__}.")
-        samples = _unique_text(table.index, f"{name}: sample ID")
-        features = _unique_text(table.columns, f"{name}: feature")
+        samples, features = table.index, table.columns
         values = _numbers(name, table)
         measured = ~np.isnan(np.fmax.reduce(values, axis=1, initial=np.nan))
         if not measured.any():
@@ -127,14 +202,7 @@ class Cohort:
             self.notices.append(Notice(f"{message} If the rest are spelled differently, give --sample-map.", "caution"))
 
     def _aligned(self, clinical: pd.DataFrame) -> pd.DataFrame:
-        clinical = clinical.set_axis(_unique_text(clinical.index, "clinical: sample ID"))
-        clinical = clinical.set_axis(_unique_text(clinical.columns, "clinical: column"), axis="columns")
         matched = int(clinical.index.isin(self.samples).sum())
-        if not matched:
-            raise InputError(
-                f"The clinical table shares no sample IDs with the omics: it has {examples(clinical.index)} "
-                f"where they have {examples(self.samples)}. Use the same IDs, or give --sample-map."
-            )
         self._note_poor_match("the clinical table", matched, len(clinical), len(self.samples))
         if unused := len(clinical) - matched:
             self.notices.append(Notice(f"{unused} patients in the clinical table have no omics and are left out."))
@@ -151,6 +219,32 @@ def position_notices(numbered: Mapping[str, int]) -> list[Notice]:
     if len(set(numbered.values())) > 1:
         raise InputError(f"{message}, and differ in length, so patients cannot be matched. Index each by sample ID.")
     return [Notice(f"{message}. They are taken to list the same patients in the same order.", "caution")]
+
+
+def _require_shared_ids(name: str, table: pd.DataFrame, views: Mapping[str, pd.DataFrame]) -> None:
+    if not any(view.index.isin(table.index).any() for view in views.values()):
+        raise InputError(
+            f"{name} shares no sample IDs with the omics: it has {examples(table.index)} where they have "
+            f"{examples(next(iter(views.values())).index)}. Use the same IDs, or give --sample-map."
+        )
+
+
+def _refuse_formulas(samples: pd.Index) -> None:
+    """IDs are written as they are, so that results can be joined to other tables."""
+    quoted = quote_formulas(pd.DataFrame({"id": samples}))["id"].to_numpy()
+    if len(live := samples[quoted != samples.to_numpy()]):
+        raise InputError(
+            f"Sample ID {examples(live)} would run as a formula when a spreadsheet opens the results. "
+            "Rename it, in the files or with --sample-map, so that it does not start with =, +, - or @."
+        )
+
+
+def _labelled(name: str, table: pd.DataFrame, column: str) -> pd.DataFrame:
+    """The same values, not copied, under labels that are text."""
+    table = table.copy(deep=False)
+    table.index = _unique_text(table.index, f"{name}: sample ID")
+    table.columns = _unique_text(table.columns, f"{name}: {column}")
+    return table
 
 
 def _is_numbered(table: pd.DataFrame) -> bool:

@@ -62,14 +62,15 @@ def load_study(source: Source, settings: Settings, features: Mapping[str, Sequen
     if settings.umap:
         import_extra("umap", "umap", "--umap")
     gene_sets = _read_gene_sets(settings.gene_sets)
+    outcomes = _outcome_columns(settings)
     if isinstance(source, Cohort):
         if settings.reading:
             raise InputError(f"'{next(iter(settings.reading))}' is for reading files. Pass it to omitype.read instead.")
-        inputs, cohort = [], source
+        inputs, cohort = [], source.with_outcomes(outcomes)
     else:
         entries = source if isinstance(source, list | tuple) else [source]
         inputs = [str(entry) for entry in entries if isinstance(entry, str | Path)]
-        cohort = io.read(*entries, **settings.reading, features=features)
+        cohort = io.read(*entries, **settings.reading, features=features, outcomes=outcomes)
     if settings.truth is not None:
         known_subtypes(cohort, settings.truth)
     clinical = None
@@ -83,6 +84,14 @@ def load_study(source: Source, settings: Settings, features: Mapping[str, Sequen
 def checksum(path: Path) -> str:
     """A file's SHA-256, as in `Cohort.checksums`."""
     return sources.Source.given(path).checksum()
+
+
+def _outcome_columns(settings: Settings) -> set[str]:
+    """Every column that --truth, --time COLUMN:UNIT and --event COLUMN=VALUE can mean."""
+    columns = {option for option in (settings.truth, settings.time, settings.event) if option}
+    for option, mark in ((settings.time or "", ":"), (settings.event or "", "=")):
+        columns |= {option[:at] for at, character in enumerate(option) if character == mark}
+    return columns
 
 
 def _read_gene_sets(files: Sequence[Path]) -> dict[str, Mapping[str, Sequence[str]]]:

@@ -31,7 +31,7 @@ def gather(
     `headerless` is None unless the matrices are bare. Files in `passed_over` have another use.
     """
     found, sources = Found(), []
-    for name, entry in _entries(list(inputs)):
+    for name, entry in _entries(list(inputs), found.declared):
         if isinstance(entry, pd.DataFrame):
             recognition.read_frame(name or "omics", name or "the DataFrame", entry, found)
         elif containers.is_container(entry):
@@ -56,16 +56,18 @@ def gather(
         return found, _checksums(found.used)
 
 
-def _entries(entry: Any) -> Iterator[tuple[str | None, Any]]:
+def _entries(entry: Any, declared: set[str]) -> Iterator[tuple[str | None, Any]]:
+    """Each input with its name, if it has one. Names given as name=FILE are added to `declared`."""
     if isinstance(entry, Mapping):
         for name, value in entry.items():
-            yield from ((str(name), inner) for _, inner in _entries(value))
+            yield from ((str(name), inner) for _, inner in _entries(value, declared))
     elif isinstance(entry, list | tuple):
         for inner in entry:
-            yield from _entries(inner)
+            yield from _entries(inner, declared)
     elif isinstance(entry, str | Path):
         name, equals, path = str(entry).partition("=")
         is_named = equals and name and Path(name).name == name and not Path(entry).exists()
+        declared.update([name] if is_named else [])
         yield (name, path) if is_named else (None, entry)
     elif isinstance(entry, pd.DataFrame) or containers.is_container(entry):
         yield None, entry

@@ -8,17 +8,14 @@ import pandas as pd
 
 from omitype import genes
 from omitype.clinical.cells import plain_name
-from omitype.clinical.survival_columns import ENDPOINTS, find_survival
+from omitype.clinical.survival_columns import find_survival
+from omitype.intake.names import CLINICAL_HINT, CLINICAL_TABLE, NUMBERED_FEATURE, PROBE
+from omitype.intake.names import is_clinical as is_clinical_column
 
 TCGA_BARCODE = re.compile(
     r"tcga[-._](?P<site>[0-9a-z]{2})[-._](?P<person>[0-9a-z]{4})(?:[-._](?P<type>\d\d)(?!\d).*)?", re.IGNORECASE
 )
 _ACCESSION = re.compile(r"(?:GSM|[SED]R[RSX]|SAMN|EGA[NF])\d{4,}|(?:C3[LN]|MB|ACH|TARGET|GTEX)[-.]\w.*", re.IGNORECASE)
-_FEATURE = re.compile(
-    r"ENS[A-Z]*[GTP]\d{6}|cg\d{8}|ch\.\w+\.\d|rs\d{3}|(?:hsa|mmu)[-._](?:mir|let)|(?:mir|let)[-.]\d|MIMAT\d|ILMN_\d"
-    r"|\d+_(?:\w_)?at$|AFFX|A_\d\d_P\d|[NX][MRP]_\d|chr[\dXY]+[:_-]|[\dXY]{1,2}[pq][\d.]*$|HMDB\d|[^|]+\|\d+$",
-    re.IGNORECASE,
-)
 _SAMPLE_HEADER = re.compile(
     r"(?:bcr |tumou?r )?(?:samples?|patients?|cases?|subjects?|participant|individual|donor|specimen|barcode)"
     r"(?: ?(?:ids?|names?|barcode|identifier|code|no|nr|num|number|submitter id))?|submitter id|geo accession|pid"
@@ -38,34 +35,12 @@ _FEATURE_ANNOTATION = re.compile(
 _ROW_NUMBER_HEADER = re.compile(r"|index|x|unnamed 0")
 # Stand-ins for real names: a word settles its axis, a letter only together with the other axis.
 _NUMBERED_SAMPLE = re.compile(r"(?:(?P<word>sample|patient|case|subject|donor|tumou?r)|pt?|s)[-_. ]?\d+", re.IGNORECASE)
-_NUMBERED_FEATURE = re.compile(
-    r"(?:(?P<word>gene|feat(?:ure)?|probe|prot(?:ein)?|cpg|mi?rna|metabolite|peak)|g|f)[-_. ]?\d+", re.IGNORECASE
-)
 _SUMMARY = re.compile(r"(?i:(?:grand )?total|sum|mean|average)|__\w+|N_(?:unmapped|multimapping|noFeature|ambiguous)")
-_CLINICAL_FILE = re.compile(
-    r"\b(?:clinical\w*|clin|surv(?:ival)?|pheno\w*|labels?(?! free)|outcomes?|meta ?data|col ?data|p ?data|truth|pam50"
-    r"|follow ?up|covariates?|demographics?|(?:sample|patient) ?(?:info\w*|sheet|annotations?))\d*\b"
-)
 # An omics can be called all_samples too, so these need the table's columns to agree.
 _PERHAPS_CLINICAL_FILE = re.compile(r"\b(?:subtypes?|clusters?|class(?:es)?|groups?|patients|samples|annotations?)\b")
 _OMICS_FILE = re.compile(
     r"rna|\bexpr?\b|expression|meth|\bcn[av]\b|copy number|gistic|prot|rppa|\bmut|counts|tpm|fpkm|rsem|metabol|omics"
     r"|lipid|atac|seq|\bgenes?\b|beta"
-)
-_ENDPOINT = "|".join(ENDPOINTS)
-_CLINICAL_HINT = re.compile(
-    r"type|label|clust|class|group|pam50|truth|stat|surv|time|event|dea[dt]|die|age|sex|gender|grade|batch|day|week"
-    rf"|month|year|follow|cens|durat|outcome|respon|relap|recur|progres|(?<![a-z])(?:{_ENDPOINT})(?![a-z\d])"
-    r"|diagnos|condition|histolog|purity|^y$"
-)
-_CLINICAL_COLUMN = re.compile(
-    r"(?:\w+ ){0,3}(?:subtype|label|cluster)s?|subtype .*|pam50.*|truth|y"
-    r"|(?:\w+ )?(?:class|group|type|status|purity|dead)"
-    r"|(?:cluster|class|group|batch) (?:id|no|number)|diagnosis|condition|histology|outcome|response|batch|death|died"
-    r"|event|fustat|futime|censor(?:ed)?|time|days|months|years"
-    r"|follow ?up(?: \w+)?|relapsed?|recurr(?:ed|ence)|progression"
-    r"|(?:overall )?surv(?:ival)?(?: \w+)?|days to \w+.*|age(?: at .*| years)?|sex|gender|(?:\w+ )?(?:stage|grade)"
-    rf"|os|pf[is]|df[is]|(?:{_ENDPOINT}) (?:time|days|months|years|event|ind|cens\w*)"
 )
 # No clinical table is wider than this unless its name or its text gives it away.
 _WIDEST_CLINICAL = 300
@@ -105,7 +80,7 @@ def feature_likeness(labels: Sequence[str]) -> float:
     """The share of labels that name genes, probes or miRNAs, less the share that are sample barcodes."""
     judged = list(labels[:: max(1, len(labels) // _NAMES_JUDGED)])
     barcodes = sum(bool(TCGA_BARCODE.fullmatch(name) or _ACCESSION.fullmatch(name)) for name in judged)
-    features = sum(bool(_FEATURE.match(name)) for name in judged)
+    features = sum(bool(PROBE.match(name)) for name in judged)
     if barcodes + features < len(judged) / 2:
         # Patients called C2, F10 or 4313 are not those genes, so short codes and old aliases do not count.
         words = [name.partition("|")[0].upper() for name in judged if not re.fullmatch(r"\D{0,2}\d+", name)]
@@ -116,7 +91,7 @@ def feature_likeness(labels: Sequence[str]) -> float:
 def are_patients_by_features(rows: Sequence[str], columns: Sequence[str]) -> bool:
     """Whether numbered names, such as P001 down the side and g1 along the top, put the patients in rows."""
     strength = 0
-    for form, labels in ((_NUMBERED_SAMPLE, rows), (_NUMBERED_FEATURE, columns)):
+    for form, labels in ((_NUMBERED_SAMPLE, rows), (NUMBERED_FEATURE, columns)):
         matches = [match for name in labels[:_NAMES_JUDGED] if (match := form.fullmatch(name))]
         if 2 * len(matches) > len(labels[:_NAMES_JUDGED]):
             strength += 2 if all(match["word"] for match in matches) else 1
@@ -163,14 +138,14 @@ def are_features(labels: Sequence[str]) -> bool:
 
 def clinical_columns(labels: Sequence[str]) -> list[str]:
     """The labels that name outcomes, known classes or facts about the patient."""
-    hinted = [name for name in labels if not name[-3:].isdigit() and _CLINICAL_HINT.search(name.lower())]
+    hinted = [name for name in labels if not name[-3:].isdigit() and CLINICAL_HINT.search(name.lower())]
     paired = {column for endpoint in find_survival(hinted) for column in endpoint.used}
-    return [name for name in hinted if name in paired or _CLINICAL_COLUMN.fullmatch(plain_name(name))]
+    return [name for name in hinted if name in paired or is_clinical_column(plain_name(name))]
 
 
 def is_named_clinical(name: str, n_variables: int) -> bool:
     """Whether a table's name alone makes it clinical. "mrna_labels" is, unless it is as wide as an omics."""
-    return not _is_named_omics(name, n_variables) and _CLINICAL_FILE.search(plain_name(name)) is not None
+    return not _is_named_omics(name, n_variables) and CLINICAL_TABLE.search(plain_name(name)) is not None
 
 
 def is_clinical(name: str, variables: Sequence[str]) -> bool:
@@ -182,7 +157,9 @@ def is_clinical(name: str, variables: Sequence[str]) -> bool:
         return True
     if _is_named_omics(name, len(variables)) or len(variables) > _WIDEST_CLINICAL:
         return False
-    hinted = _PERHAPS_CLINICAL_FILE.search(plain_name(name)) or clinical_columns(variables)
+    hinted = _PERHAPS_CLINICAL_FILE.search(plain_name(name)) or set(map(plain_name, clinical_columns(variables))) - {
+        "bmi"
+    }
     return bool(hinted) and not are_features(variables) and not _are_numbered(variables)
 
 

@@ -1,7 +1,7 @@
 """From what the user names to a cohort."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -14,6 +14,7 @@ from omitype.io.gathering import gather
 from omitype.io.labels import read_sample_map
 from omitype.io.orientation import orient, patient_keys
 from omitype.io.repeats import repeat_notices
+from omitype.io.sample_tables import add_specimens
 from omitype.io.samples import SampleIds, require_same_padding
 from omitype.io.sources import Source
 from omitype.io.tables import Found, Matrix, Orientation
@@ -28,6 +29,7 @@ def read(
     sample_map: str | Path | Mapping[str, str] | None = None,
     features: Mapping[str, Sequence[str]] | None = None,
     headerless: bool = False,
+    outcomes: Collection[str] = (),
 ) -> Cohort:
     """Read omics and clinical tables, as they were saved or downloaded, into a cohort.
 
@@ -47,6 +49,8 @@ def read(
         A model's feature names by omics. They show which way round a new table is.
     headerless
         The files are bare matrices with the same patients in the same order.
+    outcomes
+        Columns that the subtypes will be judged against. They are clinical, in whichever table they stand.
 
     Returns
     -------
@@ -58,14 +62,16 @@ def read(
     InputError
         With the file, the place and the remedy, for anything that cannot be read for certain.
     """
-    chosen, features = _orientations(orientation), features or {}
+    chosen, known = _orientations(orientation), features or {}
     map_files = [Source.given(sample_map)] if isinstance(sample_map, str | Path) else []
     renamed = read_sample_map(sample_map)
     found, checksums = gather(inputs, clinical, chosen if headerless else None, [file.path for file in map_files])
     checksums |= {file.origin: file.checksum() for file in map_files}
     _require_omics(found, chosen)
     ids = SampleIds(renamed, found.specimens)
-    matrices = _with_patients_in_rows(found, {} if headerless else chosen, features, ids)
+    matrices = _with_patients_in_rows(found, {} if headerless else chosen, known, ids)
+    add_specimens(found, outcomes)
+    ids = SampleIds(renamed, found.specimens)
 
     listed = [*(matrix.rows for matrix in matrices), *(list(table.cells.index) for table in found.annotations)]
     for samples in listed:
@@ -77,13 +83,17 @@ def read(
     views = {}
     for matrix in matrices:
         rows = {name_of[ids.patient(matrix.rows[at])]: at for at in kept[matrix.name]}
-        views[matrix.name] = to_view(matrix, rows, features.get(matrix.name, ()), found.notices)
+        views[matrix.name] = to_view(matrix, rows, known.get(matrix.name, ()), found.notices)
     if respelled := sorted((sample, name) for sample in used if (name := name_of[ids.patient(sample)]) != sample):
         message = f"{len(respelled)} sample IDs go by another name, such as '{respelled[0][0]}' as '{respelled[0][1]}'."
         found.notices.append(Notice(message))
     table = clinical_tables.join(found.annotations, name_of, used, ids, found.notices)
-    notices = [*found.notices, *repeat_notices(views), *_ignored(found)]
-    return Cohort(views, table, notices=notices, checksums=checksums)
+    notices = [*found.notices, *_ignored(found)]
+    cohort = Cohort(
+        views, table, outcomes=outcomes, omics=found.declared, features=features, notices=notices, checksums=checksums
+    )
+    cohort.notices += repeat_notices(cohort.views)
+    return cohort
 
 
 def _orientations(orientation: str | Mapping[str, str] | None) -> dict[str, Orientation]:
@@ -132,7 +142,7 @@ def _with_patients_in_rows(
         shape = f"{len(turned.rows)} samples x {len(turned.columns)} features"
         layout = "" if evidence == "the format" else f", with patients in {where} going by {evidence}"
         found.notices.append(Notice(f"{matrix.name}: {shape} from {matrix.origin}{layout}."))
-        if omics := split_off_clinical(turned, matrix.patients is not None, len(matrices) == 1, found):
+        if omics := split_off_clinical(turned, matrix.patients is not None, found):
             found.matrices.append(omics)
         if omics and not names.is_sample_header(matrix.corner) and _count_from_zero(omics.rows):
             numbered[matrix.origin] = len(omics.rows)

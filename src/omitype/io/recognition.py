@@ -10,6 +10,7 @@ import pandas as pd
 
 from omitype.clinical.cells import plain_name
 from omitype.errors import InputError
+from omitype.intake.names import is_omics
 from omitype.io import cbioportal, containers, gdc, names, workbook
 from omitype.io.expression_formats import has_second_header, read_firehose, read_gct, read_series_matrix
 from omitype.io.frames import as_text, frame_annotations, frame_matrix, read_parquet
@@ -149,6 +150,8 @@ def _read_sheet(source: Source, sheet: Sheet, found: Found) -> None:
             raise NotData(source.origin, cause, usual=True)
     if len(header) == 1 and not names.is_clinical(name, []):
         raise NotData(source.origin, "has only one column")
+    if not sheet.head and _may_be_omics(source, sheet):
+        raise InputError(f"{sheet.origin} has no rows of numbers under its header. Save it again, or leave it out.")
     is_named = names.is_named_clinical(name, len(header) - 1)
     if not is_named and (mutations_at := mutation_columns(sheet)):
         mutations = Mutations(cbioportal.sequenced_samples(source))
@@ -169,6 +172,14 @@ def _read_sheet(source: Source, sheet: Sheet, found: Found) -> None:
     if sheet.skipped:
         message = f"{len(sheet.skipped)} comment or footnote lines are passed over (lines {examples(sheet.skipped)})."
         found.notices.append(Notice(f"{source.origin}: {message}"))
+
+
+def _may_be_omics(source: Source, sheet: Sheet) -> bool:
+    """By its name and header. Portals ship empty tables about patients, such as GDC's exposure.tsv."""
+    if is_omics(source.name) or mutation_columns(sheet) or long_columns(sheet):
+        return True
+    is_table = source.suffix in _TABLE_SUFFIXES or (names.is_id_header(sheet.header[0]) and sheet.delimiter != " ")
+    return is_table and not any(map(names.is_sample_header, sheet.header[1 : names.EDGE_COLUMNS]))
 
 
 def _clinical_cells(sheet: Sheet) -> pd.DataFrame:

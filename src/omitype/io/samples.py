@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from enum import IntEnum
 
 from omitype.errors import InputError
+from omitype.intake.specimens import Tissue, tissue_of
 from omitype.io.names import TCGA_BARCODE
 from omitype.io.tables import Specimen
 
@@ -17,16 +17,6 @@ _R_PREFIX = re.compile(r"^x(?=[\d_.])")
 _FLOAT = re.compile(r"^(\d+)\.0$")
 
 
-class Tissue(IntEnum):
-    """Kinds of sample, from the most wanted to the one that is never used."""
-
-    PRIMARY = 0
-    RECURRENT = 1
-    METASTATIC = 2
-    OTHER = 3
-    NORMAL = 4
-
-
 # TCGA's sample type codes. 10 to 29 are normal tissue and controls.
 _TCGA_TISSUE = {
     **dict.fromkeys((1, 3, 9), Tissue.PRIMARY),
@@ -34,7 +24,6 @@ _TCGA_TISSUE = {
     **dict.fromkeys((6, 7), Tissue.METASTATIC),
     **dict.fromkeys(range(10, 30), Tissue.NORMAL),
 }
-_TISSUE_WORDS = {"normal": Tissue.NORMAL, "recur": Tissue.RECURRENT, "metasta": Tissue.METASTATIC}
 
 
 def loose(sample: str) -> str:
@@ -51,7 +40,7 @@ class SampleIds:
     renamed
         The user's sample map.
     specimens
-        What portals' sample tables say.
+        What sample tables say.
     """
 
     def __init__(
@@ -81,12 +70,12 @@ class SampleIds:
         for name in (sample, self.renamed(sample)):
             if (barcode := TCGA_BARCODE.fullmatch(name)) and barcode["type"]:
                 return _TCGA_TISSUE.get(int(barcode["type"]), Tissue.OTHER)
-        kind = specimen.kind.lower() if (specimen := self._specimen(sample)) else ""
-        return next((tissue for word, tissue in _TISSUE_WORDS.items() if word in kind), Tissue.PRIMARY)
+        listed = self._specimen(sample), self._specimens.get(self._listed_as(sample, self._specimen_spelling))
+        return max((tissue_of(each.kind) or Tissue.PRIMARY for each in listed if each), default=Tissue.PRIMARY)
 
     def is_specimen(self, sample: str) -> bool:
         """Whether the ID is of a scheme in which one patient can have several samples."""
-        return bool(TCGA_BARCODE.fullmatch(sample) or self._specimen(sample)) or self.renamed(sample) != sample
+        return bool(TCGA_BARCODE.fullmatch(sample)) or self._patient_id(sample) != sample
 
     def names(self, in_omics: Iterable[str], elsewhere: Iterable[str]) -> dict[str, str]:
         """What each patient of the omics is called in the results, by key.

@@ -64,7 +64,7 @@ class Annotations:
 
 @dataclass(frozen=True)
 class Specimen:
-    """What a portal's sample table says of a sample: its patient, and its kind, such as "Primary Tumor"."""
+    """What a sample table says of a sample: its patient, and its kind, such as "Primary Tumor"."""
 
     patient: str
     kind: str = ""
@@ -72,11 +72,12 @@ class Specimen:
 
 @dataclass
 class Found:
-    """Everything that the inputs hold."""
+    """Everything that the inputs hold. `declared` are the names that the user gave as name=FILE."""
 
     matrices: list[Matrix] = field(default_factory=list)
     annotations: list[Annotations] = field(default_factory=list)
     specimens: dict[str, Specimen] = field(default_factory=dict)
+    declared: set[str] = field(default_factory=set)
     used: list[Source] = field(default_factory=list)
     ignored: dict[str, Notice] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from omitype.errors import InputError
+from omitype.intake.patients import FURTHER, NORMAL
+from omitype.intake.specimens import Tissue
 from omitype.io import limits, names
-from omitype.io.samples import SampleIds, Tissue
+from omitype.io.samples import SampleIds
 from omitype.io.tables import Annotations, Found, Matrix
 from omitype.notices import Notice, examples
 
@@ -25,17 +27,14 @@ _EXCEL_DATE = re.compile(
 _EXCEL_DAY_NUMBER = re.compile(r"(?:3[6-9]|4[0-7])\d{3}")
 
 
-def split_off_clinical(matrix: Matrix, is_fixed: bool, is_only: bool, found: Found) -> Matrix | None:
+def split_off_clinical(matrix: Matrix, is_fixed: bool, found: Found) -> Matrix | None:
     """Move outcomes, labels and text that stand among the features to the clinical tables.
 
-    Returns what is left, if anything. `is_fixed` says that the format holds only omics, whatever it is called,
-    and `is_only` that there is no other table of numbers.
+    Returns what is left, if anything. `is_fixed` says that the format holds only omics, whatever it is called.
     """
     limits.require_within(matrix.origin, len(matrix.rows), limits.MAX_PATIENTS, "patients")
     moved = set(names.clinical_columns(matrix.columns))
-    # A lone column, whatever it is called, is a label or a score, and would weigh as much as a whole omics.
-    is_lone = len(matrix.columns) == 1 and not is_only
-    if not is_fixed and (is_lone or names.is_clinical(matrix.name, [*matrix.columns, *matrix.row_notes])):
+    if not is_fixed and names.is_clinical(matrix.name, [*matrix.columns, *matrix.row_notes]):
         moved = set(matrix.columns)
     # Through text, so that 75.65 does not become 75.6500015.
     cells = matrix.row_notes | {
@@ -63,15 +62,14 @@ def choose_samples(matrix: Matrix, ids: SampleIds, notices: list[Notice]) -> lis
         if names.is_summary(sample):
             left_out["totals are left out"].append(sample)
         elif ids.tissue(sample) == Tissue.NORMAL:
-            left_out["samples of normal tissue or controls are left out"].append(sample)
+            left_out[NORMAL].append(sample)
         elif sample:
             candidates[ids.patient(sample)].append(at)
     chosen = []
     for rows in candidates.values():
         if len(rows) > 1:
             rows = _in_order_of_preference(matrix, rows, ids)
-            reason = "further samples of a patient are left out; the primary tumour, then the most complete, is kept"
-            left_out[reason] += [samples[at] for at in rows[1:]]
+            left_out[FURTHER] += [samples[at] for at in rows[1:]]
         chosen.append(rows[0])
         if ids.tissue(samples[rows[0]]) != Tissue.PRIMARY:
             left_out["recurrent or metastatic samples serve where there is no primary tumour"].append(samples[rows[0]])

@@ -1,5 +1,6 @@
 """The contract that every method follows."""
 
+import logging
 from collections.abc import Mapping
 from numbers import Integral
 from typing import ClassVar, Self
@@ -12,6 +13,8 @@ from omitype.cohort import Cohort
 from omitype.errors import FitError, InputError
 from omitype.methods.partitions import by_falling_size
 from omitype.preprocess import Prepared, ViewOptions, prepare
+
+logger = logging.getLogger(__name__)
 
 Views = Mapping[str, pd.DataFrame] | Prepared
 
@@ -67,6 +70,8 @@ class Method(ClusterMixin, BaseEstimator):
             data, self.preprocessor_ = views, None
         else:
             cohort = Cohort(views)
+            for notice in cohort.notices:
+                logger.warning(notice.message)
             self.check_size(len(cohort.samples), len(cohort.views))
             preparation = prepare(cohort, default=self.view_options())
             data, self.preprocessor_ = preparation.data, preparation.preprocessor

@@ -12,6 +12,7 @@ BLOCK_CELLS = 2_000_000
 # With fewer features, a patient's typical level is biology rather than depth.
 MIN_DEPTH_FEATURES = 20
 MAX_DEPTH_FEATURES = 2000
+MIN_KIND_PATIENTS = 10
 
 
 def column_blocks(values: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
@@ -34,18 +35,28 @@ def column_means(values: np.ndarray) -> np.ndarray:
 
 
 def recognise_kind(values: np.ndarray) -> Kind:
-    """Tell the kind of values from their range, and from whether they are whole numbers."""
-    low, high = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
-    whole = not any((np.abs(block - np.rint(block)) > 0).any() for _, block in column_blocks(values))
+    """Tell the kind of values from their range, and from whether they are whole numbers.
+
+    Among many features, the one that is most extreme in each respect has no say.
+    """
+    spare = int(len(values) >= MIN_KIND_PATIENTS and values.shape[1] >= MIN_DEPTH_FEATURES)
+    lows, highs = np.sort(np.fmin.reduce(values, axis=0)), -np.sort(-np.fmax.reduce(values, axis=0))
+    spare *= int(not np.isnan(lows[spare]))
+    low, high = float(lows[spare]), float(highs[spare])
+    # cBioPortal has -1.5 among its calls, for a probable deep deletion.
+    call = -1.5 if low >= -2 and high <= 2 else np.nan
+    fractions = (((block > np.floor(block)) & (block != call)).any(axis=0) for _, block in column_blocks(values))
+    whole = sum(map(np.count_nonzero, fractions)) <= spare
     if low >= 0 and high <= 1:
-        return "binary" if whole else "beta"
+        # One gene with a count of two, as CEBPA has, is no yes-or-no. Calls are transformed alike.
+        return "beta" if not whole else "calls" if highs[0] in range(2, 9) or lows[0] in (-1, -2) else "binary"
     if whole and max(high, -low) <= 8:
         return "calls"
     if whole and low >= 0:
         return "counts"
     if low >= 0 and high < 40:
         return "logged"
-    mean = np.concatenate([column_means(block) for _, block in column_blocks(values)]).mean()
+    mean = np.concatenate([column_means(block) for _, block in column_blocks(values)]).clip(low, high).mean()
     # Background subtraction and batch correction leave small negative values in unlogged data.
     slightly_negative = mean > 20 and -low < high / 20
     if high > max(100, 5 * mean) and (low >= 0 or slightly_negative):

@@ -13,7 +13,9 @@ from omitype.preprocess.options import Missing, ViewOptions
 from omitype.preprocess.scale import Scale, column_means, top_features
 
 # In these omics the whole X chromosome differs by sex; in expression only a few of its genes do.
-DNA_LEVEL_NAME = re.compile(r"meth|cn[av]|copy|gistic|(?<!c)dna|cgh|450k", re.IGNORECASE)
+DNA_LEVEL_NAME = re.compile(
+    r"meth|cn[av]|copy|gistic|(?<!c)dna|cgh|(?:450|850|27)k|(?<![a-z])(?:cn|epic|hm27|hm450)(?![a-z])", re.IGNORECASE
+)
 # A patient further than this many typical distances from the centre is pulled in to it.
 MAX_PATIENT_DISTANCE = 2.0
 WINSORISING_ROUNDS = 2
@@ -91,7 +93,12 @@ def select_features(
         "n_sex_linked": np.zeros(table.shape[1], dtype=bool),
     }
     # Mutations of X-linked genes such as ATRX or KDM6A define subtypes, and do not tell the sexes apart.
-    if options.drop_sex_linked and scale.kind != "binary":
+    counts_mutations = scale.kind == "calls" and not (values < 0).any() and (values > 0).mean() < 0.25
+    if (
+        options.drop_sex_linked
+        and scale.kind != "binary"
+        and not (counts_mutations and not DNA_LEVEL_NAME.search(name))
+    ):
         whole_x = scale.kind in ("beta", "calls") or bool(DNA_LEVEL_NAME.search(name))
         rules["n_sex_linked"] = genes.sex_linked(table.columns, whole_x=whole_x)
     usable = np.ones(table.shape[1], dtype=bool)

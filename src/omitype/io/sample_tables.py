@@ -1,0 +1,35 @@
+"""Sample tables of any layout, read before the IDs are matched, so that tables by patient find their samples."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import pandas as pd
+
+from omitype.clinical.cells import tidy
+from omitype.intake.specimens import Tissue, find_patients, find_tissues, with_shared_facts
+from omitype.io.names import TCGA_BARCODE
+from omitype.io.tables import Found, Specimen
+from omitype.notices import Notice
+
+
+def add_specimens(found: Found, outcomes: Collection[str]) -> None:
+    """Add to `found.specimens` what its clinical tables, already indexed by sample, say of patients and tissue."""
+    patients: dict[str, str] = {}
+    tissues: dict[str, Tissue] = {}
+    for at, table in sorted(enumerate(found.annotations), key=lambda pair: pair[1].origin):
+        samples = table.cells.index
+        if not table.cells.columns.is_unique or all(sample in found.specimens for sample in samples):
+            continue
+        cells = pd.DataFrame({name: tidy(column).to_numpy() for name, column in table.cells.items()}, samples)
+        # An ID with a row for a tumour and one for its matched normal is the patient's, and stands for the tumour.
+        for sample, tissue in find_tissues(cells, outcomes, []).groupby(level=0).min().items():
+            tissues[str(sample)] = max(Tissue(tissue), tissues.get(str(sample), Tissue.PRIMARY))
+        if not all(map(TCGA_BARCODE.fullmatch, samples)) and (column := find_patients(cells, outcomes, {})):
+            patients |= {str(sample): patient for sample, patient in column[1].items()}
+            owners = pd.Series([patients.get(sample, f"sample {sample}") for sample in samples])
+            found.annotations[at] = replace(table, cells=with_shared_facts(cells, owners))
+            message = f"'{column[0]}' in {table.origin} says which samples are one patient's. Each patient counts once."
+            found.notices.append(Notice(message))
+    for sample in {*patients, *(sample for sample, tissue in tissues.items() if tissue)} - {""}:
+        specimen = Specimen(patients.get(sample, sample), tissues[sample].name)
+        found.specimens.setdefault(sample, specimen)
