@@ -48,6 +48,7 @@ nav:
       - reference/settings.md
       - reference/python.md
       - reference/inputs.md
+      - reference/clinical.md
       - reference/outputs.md
       - reference/tables.md
       - reference/model-format.md

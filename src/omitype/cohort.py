@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omitype.errors import InputError
-from omitype.formulas import quote_formulas
+from omitype.formulas import quote_formula
 from omitype.intake import omics as intake
 from omitype.intake.names import is_clinical
 from omitype.intake.patients import one_tumour_each
@@ -133,7 +133,9 @@ class Cohort:
         features: Mapping[str, Sequence[str]] | None,
     ) -> tuple[intake.Tables, intake.Tables]:
         """What is clustered, and what is clinical, by the table that it came from."""
-        settled, tables, moved = {}, {}, {}
+        settled: intake.Tables = {}
+        tables: intake.Tables = {}
+        moved: intake.Tables = {}
         for key in sorted(views, key=str):
             name, table = str(key), _labelled(str(key), views[key], "feature")
             is_settled = isinstance(views, Views) and views.screened.get(key) is views[key]
@@ -231,8 +233,7 @@ def _require_shared_ids(name: str, table: pd.DataFrame, views: Mapping[str, pd.D
 
 def _refuse_formulas(samples: pd.Index) -> None:
     """IDs are written as they are, so that results can be joined to other tables."""
-    quoted = quote_formulas(pd.DataFrame({"id": samples}))["id"].to_numpy()
-    if len(live := samples[quoted != samples.to_numpy()]):
+    if live := [sample for sample in samples if quote_formula(sample) != sample]:
         raise InputError(
             f"Sample ID {examples(live)} would run as a formula when a spreadsheet opens the results. "
             "Rename it, in the files or with --sample-map, so that it does not start with =, +, - or @."

@@ -18,7 +18,7 @@ def cohort():
     plain = simulate.cohort(
         70, 3, omics={"mrna": 80, "mutation": 20}, separation=9, missing_omics=0.1, n_batches=2, seed=1
     )
-    samples = dict(zip(plain.samples, NAMES, strict=False))
+    samples = dict(zip(plain.samples, [name.replace(FORMULA, f"x{FORMULA}") for name in NAMES], strict=False))
     mrna, mutation = (plain.views[name].rename(index=samples) for name in ("mrna", "mutation"))
     clinical = plain.clinical.rename(index=samples)
     # The strongest features get the names, so that the figures show them.

@@ -93,7 +93,7 @@ def test_the_embedding_is_coloured_by_any_column_and_names_the_patient(visit):
     page.mouse.move(0, 0)
     assert tip.is_hidden()
     page.fill("[name=find]", FORMULA)
-    assert tip.inner_text().startswith(FORMULA)
+    assert tip.inner_text().startswith(f"x{FORMULA}")
     assert page.evaluate("window.hit") is None
 
 

@@ -43,7 +43,7 @@ def test_names_are_text_in_the_workbook(report_of):
     book = openpyxl.load_workbook(report_of("fit") / "tables" / "tables.xlsx")
     assert book.sheetnames[1:] == list(awkward.results("fit")[0])
     assert not any(cell.data_type == "f" or cell.hyperlink for sheet in book for row in sheet for cell in row)
-    assert {SCRIPT, FORMULA, PATH, "{=A1}"} <= {cell.value for cell in book["subtypes"]["A"]}
+    assert {SCRIPT, PATH, "{=A1}"} <= {cell.value for cell in book["subtypes"]["A"]}
     assert book["subtypes"]["C2"].value == pytest.approx(awkward.results("fit")[0]["subtypes"]["confidence"][0])
 
 

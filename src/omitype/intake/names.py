@@ -29,7 +29,7 @@ _CLINICAL = re.compile(
     r"|(?:\w+ )?(?:class|group|type|status|purity|dead)"
     r"|(?:cluster|class|group|batch) (?:id|no|number)|diagnosis|condition|histology|outcome|response|batch|death|died"
     r"|event|fustat|futime|censor(?:ed)?|time|days|months|years|bmi"
-    r"|follow ?up(?: \w+)?|relapsed?|recurr(?:ed|ence)|progress(?:ed|ion)"
+    r"|follow ?up(?: \w+)?|(?:relapsed?|recurr(?:ed|ence)|progress(?:ed|ion)|death)(?: flag| event)?"
     r"|(?:overall )?surv(?:ival)?(?: \w+)?|(?:time|days|weeks|months|years) to \w+.*"
     r"|age(?: at .*| years)?|sex|gender|(?:\w+ )?(?:stage|grade)"
     rf"|os|pf[is]|df[is]|(?:{_ENDPOINT}) (?:time|days|months|years|event|ind|cens\w*)"
