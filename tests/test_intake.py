@@ -254,6 +254,23 @@ def test_small_groups_of_unlike_samples_are_not_patients(build, column):
     assert len(build({"mrna": assay()}, facts(**{column: np.arange(N) // 3})).samples) == N
 
 
+def test_a_tumour_stays_when_its_patients_only_row_is_for_normal_tissue():
+    tumours = [f"TCGA-ZZ-{9000 + at}-01" for at in range(N)]
+    clinical = facts(sample_type=["Solid Tissue Normal", *["Primary Tumor"] * (N - 1)])
+    cohort = read({"mrna": assay().set_axis(tumours)}, clinical=clinical.set_axis(["TCGA-ZZ-9000-11", *tumours[1:]]))
+    assert list(cohort.samples) == tumours
+
+
+def test_categories_and_mapped_ids_mark_samples_too():
+    kinds, patients = ["tumour", "normal"] * 20, [f"K{at // 4}" for at in range(N)]
+    clinical = facts(sample_type=kinds, patient=patients).astype("category")
+    assert list(Cohort({"mrna": assay()}, clinical).samples) == IDS[::4]
+    mapped = read(
+        {"mrna": assay()}, clinical=clinical[["sample_type"]], sample_map=dict(zip(IDS, patients, strict=True))
+    )
+    assert mapped.views["mrna"].to_numpy().tolist() == assay()[::4].to_numpy().tolist()
+
+
 def test_a_table_by_patient_reaches_their_samples():
     samples = facts(patient=[f"K{at // 2}" for at in range(N)])
     survival = pd.DataFrame({"patient": [f"K{at}" for at in range(20)], "os_days": DAYS[:20], "os_event": 1})

@@ -39,6 +39,8 @@ class Cohort:
         Tables that are omics, even if they do not look like one.
     features
         A model's feature names by omics, if these are new patients for it. Each patient is then read alone.
+    all_tumours
+        Normal tissue was left out already. A patient's clinical row may still be that of their normal sample.
     notices
         What the reader dropped or assumed.
     checksums
@@ -62,6 +64,7 @@ class Cohort:
         outcomes: Collection[str] = (),
         omics: Collection[str] = (),
         features: Mapping[str, Sequence[str]] | None = None,
+        all_tumours: bool = False,
         notices: Iterable[Notice] = (),
         checksums: Mapping[str, str] | None = None,
     ) -> None:
@@ -87,7 +90,7 @@ class Cohort:
         for name, table in moved.items():
             _require_shared_ids(name, table, tables)
         if (clinical := intake.joined(clinical, moved)) is not None:
-            tables, clinical = one_tumour_each(tables, clinical, outcomes, self.notices)
+            tables, clinical = one_tumour_each(tables, clinical, outcomes, all_tumours, self.notices)
         self._hold(tables)
         self.clinical = None if clinical is None else self._aligned(clinical)
         self.notices = list(dict.fromkeys(self.notices))
@@ -112,7 +115,14 @@ class Cohort:
         """The cohort with these columns, if any omics has them, moved to the clinical table."""
         if not any(column in view for view in self.views.values() for column in outcomes):
             return self
-        return Cohort(self.views, self.clinical, outcomes=outcomes, notices=self.notices, checksums=self.checksums)
+        return Cohort(
+            self.views,
+            self.clinical,
+            outcomes=outcomes,
+            all_tumours=True,
+            notices=self.notices,
+            checksums=self.checksums,
+        )
 
     def complete(self) -> "Cohort":
         """Keep the patients who have every omics."""

@@ -13,11 +13,15 @@ FURTHER = "further samples of a patient are left out; the primary tumour, then t
 
 
 def one_tumour_each(
-    views: Mapping[str, pd.DataFrame], clinical: pd.DataFrame, outcomes: Collection[str], notices: list[Notice]
+    views: Mapping[str, pd.DataFrame],
+    clinical: pd.DataFrame,
+    outcomes: Collection[str],
+    all_tumours: bool,
+    notices: list[Notice],
 ) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
     """The omics and the clinical table without normal tissue and without a patient's further samples."""
     tissues = find_tissues(clinical, outcomes, notices)
-    normal = clinical.index[tissues == Tissue.NORMAL]
+    normal = clinical.index[(tissues == Tissue.NORMAL) & (not all_tumours)]
     views = {name: _without(name, view, normal, NORMAL, notices) for name, view in views.items()}
     if (found := find_patients(clinical, outcomes, views)) is None:
         return views, clinical.drop(index=normal)

@@ -37,7 +37,9 @@ _ANSWERS = {"1": True, "true": True, "yes": True, "y": True, "0": False, "false"
 _TISSUE_HEADER = re.compile(r"(?:\w+ )?(?:sample|specimen|tissue) ?(?:type|class|kind|source|status)|tissue(?: ch1)?")
 _FLAG_HEADER = re.compile(r"(?:is ?)?(?:(?P<normal>(?:adjacent )?normal)|tumou?r)(?: tissue| sample)?")
 # Known classes must not shape the cohort, and the rest describe something other than the sample.
-_OTHER_HEADER = re.compile(r"subtype|pam50|truth|margin|node|histor|family|scan|match|contralateral")
+_OTHER_HEADER = re.compile(
+    r"subtype|pam50|truth|event|outcome|relaps|recur|progress|margin|node|histor|family|scan|match|contralateral"
+)
 _PERSON = r"(?:patient|case|subject|subj|donor|participant|individual|person)"
 _PATIENT_HEADER = re.compile(
     rf"(?:(?:\w+ )?(?:{_PERSON}s?|pat|pt) ?"
@@ -109,7 +111,11 @@ def _read_tissues(header: str, cells: list[str]) -> tuple[dict[str, Tissue], boo
     # Under such a header, a lone other word or an acronym such as HCC is the tumour.
     unknown = [cell for cell in cells if cell not in kinds and not (is_about_tissue and cell.isupper())]
     if not unknown or (is_about_tissue and len(cells) == 2):
-        is_kinds = is_about_tissue or Tissue.NORMAL in kinds.values() or "primary" in words(" ".join(cells))
+        is_kinds = (
+            is_about_tissue
+            or Tissue.NORMAL in kinds.values()
+            or any(words(cell).startswith("primary") for cell in cells)
+        )
         return kinds if is_kinds else {}, False
     # Among other classes, "Normal" alone may be one more class of tumour.
     sure = {cell: kind for cell, kind in kinds.items() if kind != Tissue.NORMAL or _SURELY_NORMAL.search(words(cell))}

@@ -81,12 +81,12 @@ def _are_codes(row: np.ndarray) -> np.ndarray:
 def _is_far_from_zero(row: np.ndarray) -> bool:
     """True zeros, as in counts and logged counts, have small values next to them."""
     measured = row[row > 0]
-    if len(measured) < _FEWEST_VALUES or (row < 0).any():
+    if len(measured) < _FEWEST_VALUES or (row < 0).any() or (measured < 4).mean() > 0.02:
         return False
     low, high = np.quantile(measured, [0.02, 0.98])
     if high >= _LARGEST_SCALED:
         return bool(low >= 1000)
-    return bool(low >= 10 or (low >= 4 and low > 1.25 * (high - low) and (measured != np.rint(measured)).any()))
+    return bool(low >= 10 or (low > 1.25 * (high - low) and (measured != np.rint(measured)).any()))
 
 
 def _with_gaps(table: pd.DataFrame, cells: dict[np.intp, np.ndarray]) -> pd.DataFrame:

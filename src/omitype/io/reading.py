@@ -90,7 +90,14 @@ def read(
     table = clinical_tables.join(found.annotations, name_of, used, ids, found.notices)
     notices = [*found.notices, *_ignored(found)]
     cohort = Cohort(
-        views, table, outcomes=outcomes, omics=found.declared, features=features, notices=notices, checksums=checksums
+        views,
+        table,
+        outcomes=outcomes,
+        omics=found.declared,
+        features=features,
+        all_tumours=True,
+        notices=notices,
+        checksums=checksums,
     )
     cohort.notices += repeat_notices(cohort.views)
     return cohort

@@ -18,18 +18,18 @@ def add_specimens(found: Found, outcomes: Collection[str]) -> None:
     tissues: dict[str, Tissue] = {}
     for at, table in sorted(enumerate(found.annotations), key=lambda pair: pair[1].origin):
         samples = table.cells.index
-        if not table.cells.columns.is_unique or all(sample in found.specimens for sample in samples):
-            continue
         cells = pd.DataFrame({name: tidy(column).to_numpy() for name, column in table.cells.items()}, samples)
         # An ID with a row for a tumour and one for its matched normal is the patient's, and stands for the tumour.
         for sample, tissue in find_tissues(cells, outcomes, []).groupby(level=0).min().items():
             tissues[str(sample)] = max(Tissue(tissue), tissues.get(str(sample), Tissue.PRIMARY))
-        if not all(map(TCGA_BARCODE.fullmatch, samples)) and (column := find_patients(cells, outcomes, {})):
+        is_tied = all(sample in found.specimens or TCGA_BARCODE.fullmatch(sample) for sample in samples)
+        if not is_tied and (column := find_patients(cells, outcomes, {})):
             patients |= {str(sample): patient for sample, patient in column[1].items()}
             owners = pd.Series([patients.get(sample, f"sample {sample}") for sample in samples])
-            found.annotations[at] = replace(table, cells=with_shared_facts(cells, owners))
+            if table.cells.columns.is_unique:
+                found.annotations[at] = replace(table, cells=with_shared_facts(cells, owners))
             message = f"'{column[0]}' in {table.origin} says which samples are one patient's. Each patient counts once."
             found.notices.append(Notice(message))
     for sample in {*patients, *(sample for sample, tissue in tissues.items() if tissue)} - {""}:
-        specimen = Specimen(patients.get(sample, sample), tissues[sample].name)
-        found.specimens.setdefault(sample, specimen)
+        listed = found.specimens.get(sample, Specimen(patients.get(sample, sample)))
+        found.specimens[sample] = replace(listed, kind=tissues[sample].name) if tissues[sample] else listed
