@@ -10,7 +10,7 @@ from omitype.analysis.pathways.collections import Collection
 from omitype.analysis.pathways.scores import N_SCORED
 from omitype.notices import Notice, examples
 
-_UNMEASURED = "no gene of it is measured, and varies, in an expression, protein or methylation table"
+_UNMEASURED = "none of its genes is a varying feature of an expression, protein or methylation table"
 _SURPLUS = f"it is not among the {N_SCORED} that differ most between subtypes"
 _MOST_NAMED = 20
 _OF_MEANS = {"omics": "omics", "n_genes": "n_scored", "subtype": "highest_in", "fdr": "fdr"}
@@ -42,7 +42,7 @@ def account_for(
         for reason, terms in table[table["note"] != ""].groupby("note")["term"]:
             message = (
                 f"'{collection.name}': {len(terms):,} of {len(table):,} gene sets have no score "
-                f"({examples(terms, _MOST_NAMED)}). For each, {reason}. The table pathway_supplied lists every set."
+                f"({examples(terms, _MOST_NAMED)}). A set has none if {reason}. The table pathway_supplied lists every set."
             )
             # A large collection always has a few sets that a panel of genes misses.
             is_worrying = reason == _UNMEASURED and (len(table) <= _MOST_NAMED or 2 * len(terms) > len(table))
