@@ -16,7 +16,7 @@ from omitype.preprocess import Scale, ViewOptions
 
 # Small enough that sorting a block stays in the processor's cache.
 _BLOCK_CELLS = 250_000
-_COPY_NUMBER = re.compile(r"cn[av]|copy|gistic|cgh", re.IGNORECASE)
+_COPY_NUMBER = re.compile(r"cn[av]|copy|gistic|cgh|(?<![a-z])cn(?![a-z])", re.IGNORECASE)
 _SAMPLED_FEATURES = 500
 
 

@@ -60,8 +60,8 @@ def score_charts(tables: Tables) -> Iterator[Chart]:
         yield Chart(
             "pathway_scores",
             "Pathway scores of each patient",
-            f"The {len(sets)} gene sets that differ most between subtypes, beside the colour of the subtype in which "
-            f"each is highest. Each column is a patient{f' (one in {step} is drawn)' * (step > 1)}.",
+            f"The {len(sets)} scored sets that differ most between subtypes, beside the colour of the subtype in "
+            f"which each is highest. Each column is a patient{f' (one in {step} is drawn)' * (step > 1)}.",
             partial(_scores, scores.iloc[::step], sets, colours),
         )
 

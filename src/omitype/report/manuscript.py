@@ -111,7 +111,7 @@ def _on_survival(results: Results) -> Iterator[str]:
     adjusted = sorted({covariates(model.adjusted_for) for model in models})
     yield (
         "Hazard ratios came from Cox models with Efron's handling of ties"
-        + f", alone and, where there were enough events, adjusted for {', or for '.join(adjusted)}" * bool(adjusted)
+        + f", alone and, where the data allowed, adjusted for {', or for '.join(adjusted)}" * bool(adjusted)
         + "."
     )
     if results.has("cox_proportional_hazards"):

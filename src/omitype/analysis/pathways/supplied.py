@@ -42,7 +42,7 @@ def account_for(
         for reason, terms in table[table["note"] != ""].groupby("note")["term"]:
             message = (
                 f"'{collection.name}': {len(terms):,} of {len(table):,} gene sets have no score "
-                f"({examples(terms, _MOST_NAMED)}). A set has none if {reason}. The table pathway_supplied lists every set."
+                f"({examples(terms, _MOST_NAMED)}). A set has none if {reason}. See pathway_supplied.tsv."
             )
             # A large collection always has a few sets that a panel of genes misses.
             is_worrying = reason == _UNMEASURED and (len(table) <= _MOST_NAMED or 2 * len(terms) > len(table))
