@@ -225,6 +225,7 @@ def test_a_column_that_says_dead_and_alive_beats_a_plain_status(name):
         ("survival_days", "death", "outcome", VITAL),
         ("time", "status", "outcome", VITAL),
         ("pfs_days", "pfs_event", "pfs_status", FLAG),
+        ("survival_days", "status", "outcome", FLAG),
     ],
 )
 def test_candidates_that_disagree_are_left_to_the_user(time, wrong, right, cells):
@@ -257,3 +258,22 @@ def test_the_dead_are_not_given_the_time_of_something_else(other):
     refusal(frame, "would bias")
     if other == "days_to_recurrence":
         refusal(frame.assign(**{other: either(DAYS - 10, np.nan)}), "would bias")
+
+
+def test_a_rival_in_an_unknown_coding_counts_too():
+    frame = table(survival_days=DAYS, status=COIN, outcome=either("D", "A"))
+    refusal(frame, "disagree")
+    assert_right(interpret(frame, event="outcome=D"))
+    assert_right(interpret(frame.assign(status=FLAG)))
+
+
+def test_a_plain_status_beside_days_to_death_counts_only_if_it_marks_the_dead():
+    frame = table(follow_up_days=DAYS, days_to_death=either(DAYS, np.nan), status=COIN)
+    assert_right(interpret(frame))
+    assert_right(interpret(frame.assign(status=FLAG, days_to_death=frame["days_to_death"].where(COIN == 1))))
+    assert_right(interpret(frame.assign(status=FLAG, days_to_death=DAYS)))
+
+
+def test_a_table_that_records_only_the_dead_is_asked_about():
+    frame = table(os_days=either(DAYS, np.nan), death=either("yes", ""))
+    refusal(frame, "would bias", **first_advice(refusal(frame, "What does a blank mean")))

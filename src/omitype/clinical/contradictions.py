@@ -7,7 +7,7 @@ import pandas as pd
 from omitype.clinical.cells import numbers, plain_name
 from omitype.clinical.dates import read_dates
 from omitype.clinical.events import events_if_certain, how_to_name_values, is_coded, tells_vital_status
-from omitype.clinical.survival_columns import DEATH_ENDPOINTS, SurvivalColumns, endpoint_in
+from omitype.clinical.survival_columns import DEATH_ENDPOINTS, SurvivalColumns, endpoint_in, is_bare_event
 from omitype.clinical.variables import Endpoint
 from omitype.errors import InputError
 
@@ -28,7 +28,12 @@ def vital_status(table: pd.DataFrame, columns: SurvivalColumns) -> pd.Series:
 def require_one_candidate(table: pd.DataFrame, columns: SurvivalColumns, event: pd.Series) -> None:
     """Refuse an event column that was picked by its name, if another fits as well and says otherwise."""
     for name in columns.rivals:
-        both = pd.DataFrame({"ours": event, "theirs": events_if_certain(table[name], columns.name)}).dropna()
+        theirs = events_if_certain(table[name], columns.name)
+        if theirs.isna().all() and table[name].nunique() == 2 and is_bare_event(str(columns.event)):
+            # An unknown coding still divides the patients, so take it the way round that agrees best.
+            codings = [(table[name] == cell).where(table[name].notna()) for cell in table[name].dropna().unique()]
+            theirs = max(codings, key=lambda coding: (coding == event).sum()).astype(float)
+        both = pd.DataFrame({"ours": event, "theirs": theirs}).dropna()
         differ = both["ours"] != both["theirs"]
         if endpoint_in(str(columns.event)) and not endpoint_in(name):
             # An endpoint may be cut off before the last death, but nobody with its event is alive.

@@ -6,7 +6,7 @@ import pandas as pd
 
 from omitype.clinical.cells import numbers, plain_name, spellings
 from omitype.clinical.contradictions import require_one_candidate, require_right_way_round, vital_status
-from omitype.clinical.events import how_to_name_values, is_coded, read_events, yes_is_no_event
+from omitype.clinical.events import events_if_certain, how_to_name_values, is_coded, read_events, yes_is_no_event
 from omitype.clinical.options import BLANKS, Choices
 from omitype.clinical.survival_columns import SurvivalColumns, could_time, is_last_contact
 from omitype.clinical.thinning import Thinning, thinning
@@ -26,6 +26,8 @@ def build_endpoint(table: pd.DataFrame, columns: SurvivalColumns, choices: Choic
     """
     notices: list[Notice] = []
     times = read_days(table, columns.times, choices.start, choices.unit, notices)
+    if columns.event is None:
+        columns = replace(columns, event=_status_of_deaths(table, columns.rivals, times.iloc[:, 0] > 0), rivals=())
     event = _events(table, columns, choices, times, notices)
     if len(choices.times) > 1:  # in any order: the time of the event is the column that those without one lack most
         lean = (times[event == 1] > 0).mean() - (times[event == 0] > 0).mean()
@@ -64,6 +66,17 @@ def build_endpoint(table: pd.DataFrame, columns: SurvivalColumns, choices: Choic
     return Endpoint(columns.name, columns.title, data, used), notices
 
 
+def _status_of_deaths(table: pd.DataFrame, candidates: tuple[str, ...], has_day_of_death: pd.Series) -> str | None:
+    """A plain `status` is the event if it marks those with a day of death, or if everyone has such a day."""
+    for name in candidates:
+        event = events_if_certain(table[name], "os")
+        marks_them = event[has_day_of_death].mean() > 0.95 and event[~has_day_of_death].mean() < 0.5
+        # An `event` that covers the deaths may count relapses too.
+        if has_day_of_death.mean() > 0.98 or (marks_them and "event" not in plain_name(name)):
+            return name
+    return None
+
+
 def _events(
     table: pd.DataFrame, columns: SurvivalColumns, choices: Choices, times: pd.DataFrame, notices: list[Notice]
 ) -> pd.Series:
@@ -73,13 +86,15 @@ def _events(
         to_death, last_seen = times.iloc[:, 0], times.iloc[:, 1:].max(axis="columns")
         return ((to_death >= 0) & ~((to_death == 0) & (last_seen > 0))).astype(float)
     column = table[columns.event]
-    is_blank = column.isna() & (times >= 0).any(axis="columns")
     if column.nunique() == 1 and choices.blank in ("censored", "event") and not choices.values:
         event = pd.Series(1 - BLANKS[choices.blank], column.index).where(column.notna())
     else:
         event = read_events(column, columns.name, choices.values)
         if not choices.values and yes_is_no_event(column):
             notices.append(Notice(f"'{column.name}' is named for the absence of the event, so a no is the event."))
+    # Where only events are recorded, the others may lack a time as well.
+    is_one_sided = (event == 1).sum() >= 5 and not (event == 0).any() and column.isna().mean() > 0.1
+    is_blank = column.isna() & ((times >= 0).any(axis="columns") | is_one_sided)
     # Naming the only value that is there says what the blanks are.
     blank = choices.blank or ("censored" if choices.values and not (event == 0).any() else None)
     if blank and blank != "unknown" and is_blank.any():
@@ -90,7 +105,7 @@ def _events(
         coding = f"{column.name}={','.join(choices.values)}" if choices.values else column.name
         likely = "censored" if event.mean() >= 0.5 else "event"
         raise InputError(
-            f"Clinical column '{column.name}' is blank for {is_blank.sum()} patients who have a time, and otherwise "
+            f"Clinical column '{column.name}' is blank for {is_blank.sum()} patients, and otherwise "
             f"holds {examples(sorted(spellings(column).values()))}. What does a blank mean? "
             f"Give --event '{coding}:blank={likely}' if they had {'no' if likely == 'censored' else 'the'} event, "
             f"or --event '{coding}:blank=unknown' to leave them out."

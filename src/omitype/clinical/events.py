@@ -10,7 +10,7 @@ from omitype.errors import InputError
 from omitype.notices import examples
 
 _DEAD = r"dead|death|died|deceased|expired|dod|(dead|died) (of|from|with) (disease|tumou?r|cancer)"
-_ALIVE = r"(alive|living)( .*)?|ned|awd"
+_ALIVE = r"(alive|living)( .*)?|surviv(ed|or|ing)|ned|awd"
 _HAPPENED = re.compile(rf"{_DEAD}|event|uncensored|recurr(ed|ence)( progressed)?|relapsed?|progress(ed|ion)")
 _NOT_YET = re.compile(
     rf"{_ALIVE}|censor(ed)?|lost to follow ?up|(disease|tumou?r|event|progression|relapse|recurrence) ?free"
@@ -23,14 +23,11 @@ _ANSWERS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "fals
 
 # What a column's name makes of a yes or a 1: the first pattern that fits decides, and None is "ask".
 _SENSE_OF_NAME = (
-    (r".*\b(censor\w*|cens|cnsr)\b.*", None, None),  # studies use these in both senses
+    (r".*\b(cens\w*|cnsr)\b.*", None, None),  # studies use these in both senses
     (r".*(free|survival) (event|death)( \w+)?", True, True),
     (r"(\w+ )?(alive|living|survived|survivor)( at .*)?|.*free( at .*)?|(no|not|without) \w+", False, None),
-    (
-        r".*\b(alive|living|life|surviv(ed|or|ing)|no|not|non|never|without|remission|cured|ned|control(led)?)\b.*",
-        None,
-        None,
-    ),
+    (r".*(alive|living|surviv(ed|or|ing)|absen(t|ce)|remission|stable|cured|respon(se|der)).*", None, None),
+    (r".*\b(life|no|not|never|without|ned|control(led)?|(no|non|not)(event|prog|rel|rec)\w*|non)\b.*", None, None),
     (r".*(free|survival|surv|vital) (status|stat|ind|indicator|e)", None, True),
     (r"(event|death|e) (?!free).*(free|survival)", True, True),
     (r"(status|stat|ind|indicator) .*(free|survival)", None, True),
@@ -92,7 +89,8 @@ def tells_vital_status(column: pd.Series) -> bool:
     if pd.api.types.is_numeric_dtype(column) or column.nunique() > 10:
         return False
     words = [plain_name(text).lstrip("01 ") for text in spellings(column).values()]
-    return any(re.fullmatch(_DEAD, each) for each in words) and any(re.fullmatch(_ALIVE, each) for each in words)
+    events = [each for each in words if _HAPPENED.fullmatch(each)]
+    return bool(events) and all(re.fullmatch(_DEAD, each) for each in events) and any(map(_NOT_YET.fullmatch, words))
 
 
 def _meaning(cell: str, column: str, endpoint: str) -> bool | None:

@@ -109,7 +109,7 @@ def _chosen(found: list[SurvivalColumns], choices: Choices) -> SurvivalColumns:
             if event in columns.rivals:
                 rivals = tuple(name for name in (columns.event, *columns.rivals) if name and name != event)
                 columns = replace(columns, event=event, rivals=rivals)
-                if is_bare_event(str(event)):
+                if is_bare_event(str(event)) and not columns.contact:
                     columns = replace(columns, name="survival", title="Survival")
             return columns if set(times) <= set(columns.times) else replace(columns, time=times[0], contact=times[1:])
     name = endpoint_in(times[0] if times else "") or endpoint_in(event or "")

@@ -42,6 +42,7 @@ _DEATHS = ("vital status", "death(?: status| event)?|dead|died|deceased", "surv(
 _BARE_EVENTS = ("event(?: status| observed)?", "status|fustat", "censor(?:ed|ing)?|cens")
 _LIVING = "(?:is )?(?:alive|living)|survived"
 _ABOUT_DEATH = r".*\b(?:death|dead|died|deceased|mortality|alive)\b.*"
+_OUTCOME = r"(?:\w+ )?(?:outcome|end ?point)"
 _TO_DEATH = "(?:time )?(?:to|until|till) death|death (?:days )?to"
 _TO_CONTACT = "(?:time )?(?:to )?last (?:follow ?up|fu|contact|known alive|seen|visit)(?: to| time)?"
 
@@ -140,13 +141,14 @@ def _overall(
     to_death = names.first(_TO_DEATH) or next((column for column in timed if column not in flags), None)
     contact = names.all(_TO_CONTACT) or [column for column in names.all(_FOLLOW_UP) if column not in flags]
     if time is None and to_death and contact:
-        return SurvivalColumns("os", title, to_death, next(iter(deaths), None), tuple(contact), tuple(deaths[1:]))
+        event, rivals = (deaths[0], deaths[1:]) if deaths else (None, bare)
+        return SurvivalColumns("os", title, to_death, event, tuple(contact), tuple(rivals))
     name, title = ("os", title) if time or deaths else ("survival", "Survival")
     time = time or next((column for form in _BARE_TIMES for column in names.all(form) if column not in flags), None)
     if not time or not (deaths or bare):
         return None
     if not deaths:
-        bare += [column for column in names.all(_ABOUT_DEATH) if column in flags]
+        bare += [column for column in names.all(_ABOUT_DEATH) if column in flags] + names.all(_OUTCOME, unit=False)
     # A plain `status` yields to a column of deaths, unless the time is as plain and so could belong to either.
     is_plain = not endpoint_in(time) and not names.first(*_BARE_TIMES[:2])
     event, *rivals = deaths + bare if is_plain or not deaths else deaths
