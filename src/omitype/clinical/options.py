@@ -42,6 +42,16 @@ def parse(table: pd.DataFrame, time: str | None, event: str | None) -> Choices:
     raise _no_column(table, "--event", coding)
 
 
+def possible_columns(time: str | None, event: str | None) -> set[str]:
+    """Every name of a column that the options can hold, for use before there is a table to settle it."""
+    names = {column for column, _ in _splits((event or "").partition(":blank=")[0], "=")}
+    for span, _ in _splits(time or "", ":"):
+        for ends, start in _splits(span, "-"):
+            tails = [ends, *(rest for _, rest in _splits(ends, ","))]
+            names |= {start, *(first for tail in tails for first, _ in _splits(tail, ","))}
+    return names - {""}
+
+
 def _time(table: pd.DataFrame, option: str) -> tuple[tuple[str, ...], str | None, str | None]:
     for span, unit in _splits(option, ":"):
         for ends, start in _splits(span, "-"):
