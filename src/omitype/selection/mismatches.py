@@ -85,7 +85,7 @@ def mismatch_notices(table: pd.DataFrame) -> Iterator[Notice]:
             "of place cannot be told."
         )
     yield Notice(
-        f"Samples may be mixed up. {' '.join(parts)} They were clustered as given. evidence/sample_mismatches.tsv "
+        f"Samples may be mixed up. {' '.join(parts)} They were used as given. evidence/sample_mismatches.tsv "
         "names the likely partners: check them, correct the IDs and run again.",
         "caution",
     )
