@@ -1,5 +1,6 @@
 """Independent tasks on this machine or a Dask cluster, with results that do not depend on where they run."""
 
+import logging
 import operator
 import pkgutil
 import sys
@@ -99,7 +100,8 @@ def _connection(scheduler: str | None) -> Iterator[None]:
         raise InputError(
             f"No Dask scheduler answers at '{scheduler}'. Give the address that `dask scheduler` prints."
         ) from error
-    token = _cluster.set(client)
+    token, log = _cluster.set(client), logging.getLogger("distributed.client")
+    log.addFilter(_is_no_error)
     try:
         with client:
             with step("Waiting for the cluster's first worker"), _explaining_loss():
@@ -107,7 +109,13 @@ def _connection(scheduler: str | None) -> Iterator[None]:
                 _require_omitype(client)
             yield
     finally:
+        log.removeFilter(_is_no_error)
         _cluster.reset(token)
+
+
+def _is_no_error(record: logging.LogRecord) -> bool:
+    """Dask's client logs a traceback for a lost scheduler, which we report in one sentence."""
+    return record.levelno < logging.ERROR
 
 
 def _require_omitype(client: Any) -> None:

@@ -92,7 +92,7 @@ class Result:
             folder if isinstance(folder, Destination) else Destination(folder, command, overwrite, self.inputs)
         )
         texts = _text_columns(self._report_tables() | self._evidence())
-        summary = self.summary | {"text_columns": texts, "all_text_quoted": True}
+        summary: dict[str, Any] = self.summary | {"text_columns": texts, "all_text_quoted": True}
         with destination.staged(summary) as stage:
             if command != "report" and len(self.subtypes):
                 write_tsv(stage / "subtypes.tsv", self.subtypes.reset_index(), "%.6g")

@@ -54,7 +54,8 @@ def find_mismatches(data: Prepared) -> pd.DataFrame:
         only `own_agreement` with its own. `omics_identified` says whether the remaining omics show that `omics` is
         the one out of place; if not, it may as well be `compared_with`. docs/sample-mix-ups.md has the method.
     """
-    pairings, matches = {}, []
+    pairings: dict[tuple[str, str], Pairing] = {}
+    matches = []
     for first, second in combinations(data.views, 2):
         if pairing := pair_up(data.views[second], data.views[first], len(data)):
             pairings |= {(second, first): pairing, (first, second): pairing.swapped()}
