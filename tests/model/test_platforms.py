@@ -41,8 +41,9 @@ def test_one_patient_on_another_scale_is_refused_too(model_of_logs):
     model, _, new = study()
     counts = new.views["mrna"]
     for fitted, given in ((model_of_logs, counts), (model_of_logs, z_scores(counts)), (model, logs(counts))):
-        with pytest.raises(InputError, match="--calibrate"):
+        with pytest.raises(InputError, match="cannot be aligned from 1 patient: submit 20") as refusal:
             fitted.predict({"mrna": given.iloc[:1]})
+        assert "calibrate" not in str(refusal.value)
 
 
 def test_an_odd_patient_among_many_is_flagged_and_changes_nobody_else(model_of_logs):
@@ -132,6 +133,8 @@ def test_an_unseen_batch_needs_calibration(batches):
     model, _, other = batches
     with pytest.raises(InputError, match=r"has not seen .*--calibrate"):
         model.predict(other)
+    with pytest.raises(InputError, match=r"has not seen .*cannot be aligned from 2 patients"):
+        model.predict(other.subset(other.samples[:2]))
     assert accuracy(model.predict(other, calibrate=True), other) > 0.9
     single = other.subset(other.samples[other.clinical["batch"] == other.clinical["batch"].iloc[0]])
     assert accuracy(model.predict(single, calibrate=True), single) > 0.9

@@ -57,8 +57,8 @@ def test_no_model(tmp_path):
 
 
 def test_a_newer_model(folder):
-    edit(folder, format_version=2, novelty=True)
-    with pytest.raises(InputError, match=r"version 2, which is newer .* Upgrade"):
+    edit(folder, format_version=3, novelty=True)
+    with pytest.raises(InputError, match=r"version 3, which is newer .* Upgrade"):
         omitype.load(folder)
 
 

@@ -52,6 +52,10 @@ def test_the_report_sets_the_discovery_beside_the_new_cohort(discovery, tmp_path
     assert f"{(expected['reason'] == '').sum()} of 100 patients classified" in printed
     assert (tmp_path / "report.html").exists() and not result.summary["failed"]
 
+    assert result.summary["replicated"] is True
+    for text in (printed, (tmp_path / "report.html").read_text(encoding="utf-8")):
+        assert "The subtypes replicate in this cohort. Replicated: S1, S2 and S3." in text
+
     sizes = tables["validation_sizes"].set_index("subtype")
     assert sizes["n_discovery"].dropna().to_dict() == earlier.subtypes["subtype"].value_counts().to_dict()
     assert sizes["n_patients"].sum() == 100 and sizes["share"][:3].sum() == pytest.approx(1, abs=1e-4)
@@ -85,6 +89,7 @@ def test_one_patient(discovery, tmp_path):
     predict(discovery.model, f"mrna={tmp_path / 'one.tsv'}", "-o", tmp_path / "out")
     summary = json.loads((tmp_path / "out" / "summary.json").read_text())
     assert [summary[key] for key in ("method", "k", "n_samples", "survival_p")] == ["kmeans", 3, 1, None]
+    assert summary["replicated"] is None
     assert pd.read_csv(tmp_path / "out" / "subtypes.tsv", sep="\t")["sample"].tolist() == [discovery.new.samples[0]]
 
 
@@ -102,6 +107,16 @@ def test_another_scale_stops_the_command_and_writes_nothing(discovery, tmp_path)
     assert not (tmp_path / "out").exists()
     predict(*words, "--calibrate")
     assert json.loads((tmp_path / "out" / "summary.json").read_text())["n_classified"] > 90
+
+
+def test_another_tissue_is_told_so_first(discovery, tmp_path):
+    other = simulate.cohort(100, 3, omics={"mrna": 120}, separation=9, seed=4).views["mrna"]
+    other.set_axis(discovery.new.views["mrna"].columns, axis="columns").to_csv(tmp_path / "mrna.tsv", sep="\t")
+    printed = predict(discovery.model, tmp_path / "mrna.tsv", "--calibrate", "-o", tmp_path / "out")
+    summary = json.loads((tmp_path / "out" / "summary.json").read_text())
+    assert summary["replicated"] is False and summary["n_classified"] == 0 and not summary["failed"]
+    for text in (printed, (tmp_path / "out" / "report.html").read_text(encoding="utf-8")):
+        assert "The subtypes do not replicate in this cohort." in text
 
 
 def test_the_fit_is_never_replaced(discovery):

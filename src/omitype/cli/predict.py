@@ -41,14 +41,21 @@ def predict(
 
 def _show_calls(result: "Result") -> None:
     summary, tables = result.summary, result.tables
+    from omitype.report.blocks import Results
+    from omitype.report.sections.validation import verdict
+
+    say(verdict(Results(tables, summary)), None if summary["replicated"] else "yellow", bold=True)
     say(f"{summary['n_classified']:,} of {summary['n_samples']:,} patients classified", bold=True)
     for row in tables["prediction_coverage"].query("n_patients > 0").to_dict("records"):
         reserve = f", and {row['n_reserve_matched']:,} of those in reserve" if row["n_reserve_matched"] else ""
         say(f"{row['omics']}: {row['n_matched']:,} of the model's {row['n_model_features']:,} features{reserve}")
     say()
+    judged = tables.get("validation_replication")
+    verdicts = {} if judged is None else dict(zip(judged["subtype"], judged["verdict"], strict=True))
     for row in tables["validation_sizes"].iloc[:-1].query("n_patients > 0").to_dict("records"):
         share = f"{row['share']:>4.0%} (discovery {row['share_discovery']:.0%})"
-        say(f"  {row['subtype']:<4}{row['n_patients']:>6,}  {share}, mean confidence {row['mean_confidence']:.2f}")
+        line = f"  {row['subtype']:<4}{row['n_patients']:>6,}  {share}, mean confidence {row['mean_confidence']:.2f}"
+        say(f"{line}: {verdicts[row['subtype']]}" if row["subtype"] in verdicts else line)
     for row in tables["unclassified"].head(3).to_dict("records") if "unclassified" in tables else ():
         say(f"  {'-':<4}{row['n_patients']:>6,}  unclassified, for {row['reason']}")
     say()

@@ -45,11 +45,17 @@ class Classifier:
         for block, part in zip(blocks([len(part) for part in precisions]), precisions, strict=True):
             precision[block, block] += part
         uncertainty = np.linalg.inv(precision)
-        weights = self.weights - (self.weights @ self.shares)[:, None]
-        left, total = (
-            (matrix @ weights * weights).sum(axis=0) @ self.shares for matrix in (uncertainty, self.covariance)
-        )
+        left, total = (self._variances(matrix) @ self.shares for matrix in (uncertainty, self.covariance))
         return uncertainty, float(np.clip(1 - left / total, 0, 1)) if total > 0 else 0.0
+
+    def information_by_subtype(self, uncertainty: np.ndarray) -> np.ndarray:
+        """The share of the variance of each subtype's output that is determined, given the scores' uncertainty."""
+        left, total = self._variances(uncertainty), self._variances(self.covariance)
+        return np.clip(np.divide(total - left, total, out=np.zeros_like(total), where=total > 0), 0, 1)
+
+    def _variances(self, covariance: np.ndarray) -> np.ndarray:
+        weights = self.weights - (self.weights @ self.shares)[:, None]
+        return (covariance @ weights * weights).sum(axis=0)
 
     def margins(self, scores: np.ndarray) -> np.ndarray:
         """Patients x subtypes: the rule's output."""

@@ -41,6 +41,10 @@ class Factors:
         loadings *= np.clip(1 - matrix.shape[1] * noise / (strength + TINY), 0, 1).astype(np.float32)
         return cls(mean, loadings, np.maximum(np.diag(gram) / n, TINY), np.full_like(mean, noise))
 
+    def total_variance(self) -> np.ndarray:
+        """Of each feature."""
+        return np.square(self.loadings) @ self.variances + self.noise
+
 
 class Reading(NamedTuple):
     """What some features say about each patient.
@@ -69,6 +73,7 @@ class Panel:
         # Features are worked on in units of their noise.
         self._mean, self._unit = factors.mean[positions], np.sqrt(factors.noise[positions], dtype=float)
         self._loadings = factors.loadings[positions] / self._unit[:, None]
+        self.shared_variance = np.square(factors.loadings[positions]) @ factors.variances
         self.precision = self._loadings.T @ self._loadings
         posterior = self.precision + np.diag(1 / factors.variances)
         self._uncertainty = np.linalg.inv(posterior)

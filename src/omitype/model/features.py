@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from omitype import genes
-from omitype.model.omics import DISCRETE, MIN_GROUP, is_discrete, is_wild
+from omitype.model.omics import DISCRETE, MIN_GROUP, is_discrete, is_wild, unclipped
 from omitype.preprocess import View, ViewTransform, recognise_kind
 from omitype.preprocess.scale import BLOCK_CELLS, column_means, top_features
 from omitype.preprocess.transform import fit_transform
@@ -29,6 +29,7 @@ class TrainingOmics:
     """One omics, for the patients at `rows` of the cohort.
 
     `matrix` and `reserve` are standardised features, and `scores` are on some of the first `n_axes` principal axes.
+    `unclipped` is `matrix` with its extreme values as they were.
     """
 
     transform: ViewTransform
@@ -40,6 +41,7 @@ class TrainingOmics:
     reserve: np.ndarray
     scores: np.ndarray
     n_axes: int
+    unclipped: np.ndarray
 
 
 def training_omics(
@@ -71,8 +73,9 @@ def training_omics(
     depth_limit = DEPTH_DEVIATIONS * float(transform.scale.depth(table).std())
     wildest = np.sort(is_wild(transform, view.values).mean(axis=1, where=common))[-MIN_GROUP:].mean()
     wild_limit = max(MIN_WILD_LIMIT, WILD_MARGIN * float(wildest))
+    raw = unclipped(transform, transform.values(table, design)).take(kept, axis=1)
     return TrainingOmics(
-        _joined(parts), whole, depth_limit, wild_limit, rows, matrix, reserve, scores[:, axes], int(axes[-1]) + 1
+        _joined(parts), whole, depth_limit, wild_limit, rows, matrix, reserve, scores[:, axes], int(axes[-1]) + 1, raw
     )
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,25 @@ from omitype.cohort import Cohort
 from omitype.errors import InputError
 from omitype.model.classifier import Classifier
 from omitype.model.matching import matched_tables
-from omitype.model.measurement import Measurement, calibrated, covariate_table, measure, own_batches
+from omitype.model.measurement import (
+    MIN_CALIBRATION_PATIENTS,
+    Measurement,
+    calibrated,
+    covariate_table,
+    measure,
+    own_batches,
+)
 from omitype.model.omics import MIN_GROUP, OmicsModel
-from omitype.model.prediction import UNCLASSIFIED, Prediction, assess, subtype_table
-from omitype.model.scale_check import require_same_scale
+from omitype.model.prediction import UNCLASSIFIED, Prediction, assess, subtype_table, withheld
+from omitype.model.replication import replicate
+from omitype.model.scale_check import calibration_advice, require_same_scale
+from omitype.model.separation import Tightness
 from omitype.model.storage import MANIFEST, WEIGHTS, read_model, write_model
 from omitype.notices import Notice, examples
 from omitype.preprocess import Covariates
 
 MANY_UNCLASSIFIED = 0.1
+NOT_THERE = "not replicated: the subtypes' patterns are not in this cohort, which may be of another tissue"
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +55,8 @@ class Model:
         For each of `learned`, the share of its training patients whose nearest neighbour is in it too.
     notices
         What was too small or too uncertain to learn.
+    tightness
+        How far each of `learned` stood apart in cross-validation; None in a model of format 1.
     """
 
     method: str
@@ -56,6 +69,7 @@ class Model:
     supported: bool | None
     in_group_proportions: tuple[float, ...] = ()
     notices: tuple[Notice, ...] = ()
+    tightness: Tightness | None = None
 
     @property
     def features(self) -> dict[str, list[str]]:
@@ -72,7 +86,8 @@ class Model:
             if covariates were regressed out.
         calibrate
             Align the cohort to the training cohort, for another platform or batch. It takes 20 or more patients,
-            with a similar mix of subtypes. Without it no patient's result depends on the others.
+            with a similar mix of subtypes. If the subtypes' patterns are not in the cohort, nobody is classified.
+            Without it no patient's result depends on the others.
 
         Returns
         -------
@@ -95,8 +110,13 @@ class Model:
             logger.log(logging.WARNING if notice.level == "caution" else logging.INFO, notice.message)
         return prediction.subtypes
 
-    def classify(self, cohort: Cohort | Mapping[str, pd.DataFrame], calibrate: bool = False) -> Prediction:
-        """As `predict`, with the notices, the coverage of each omics and the factor scores beside the table."""
+    def classify(
+        self, cohort: Cohort | Mapping[str, pd.DataFrame], calibrate: bool = False, validate: bool = False
+    ) -> Prediction:
+        """As `predict`, with the notices, the coverage of each omics and the factor scores beside the table.
+
+        With `validate` or `calibrate`, it also tests whether the subtypes replicate.
+        """
         if self.classifier is None:
             raise InputError(
                 f"This model cannot classify patients: its cohort had no two subtypes of {MIN_GROUP} or more "
@@ -107,6 +127,8 @@ class Model:
         clinical = covariate_table(self.covariates, cohort.clinical)
         covariates = own_batches(self.covariates, clinical) if calibrate else self.covariates
         notices += _unknown_covariates(covariates, clinical)
+        if (n_fewest := min(map(len, tables.values()))) < MIN_CALIBRATION_PATIENTS:
+            _require_known_batches(covariates, clinical.reindex(cohort.samples), n_fewest)
         measurements = {}
         for name, table in tables.items():
             design = covariates.design(clinical, table.index)
@@ -114,15 +136,27 @@ class Model:
             measurements[name] = calibrated(name, model, table, design) if calibrate else measure(model, table, design)
         assessments = assess(self.omics, self.classifier, measurements, cohort.samples)
         for name, table in () if calibrate else tables.items():
-            n_odd = sum(name in assessment.oddities for assessment in assessments)
-            require_same_scale(name, self.omics[name], table, measurements[name], n_odd)
+            require_same_scale(name, self.omics[name], table, measurements[name], assessments)
         subtypes = subtype_table(assessments, cohort.samples, self.omics, self.learned)
+        replication = None
+        if calibrate or validate:
+            # Once a cohort is aligned, its odd patients are evidence too. Before, they may only be another platform.
+            tested = ~subtypes["reason"].str.startswith("low coverage") if calibrate else subtypes["reason"] == ""
+            patients = dict(compress(zip(cohort.samples, assessments, strict=True), tested))
+            sizes = {name: self.sizes[name] for name in self.learned}
+            replication = replicate(
+                self.omics, self.classifier, sizes, self.tightness, measurements, patients, calibrate
+            )
+        if calibrate and replication and replication.foreign:
+            subtypes = withheld(subtypes, NOT_THERE)
         for place, name in enumerate(self.sizes):
             if name not in self.learned:
                 subtypes.insert(2 + place, f"p_{name}", subtypes[f"p_{self.learned[0]}"] * 0)
         scores = np.array([assessment.scores for assessment in assessments])
         coverage = self._coverage(measurements, calibrate)
-        return Prediction(subtypes, scores, coverage, measurements, (*notices, *self._account(subtypes, calibrate)))
+        notices += self._account(subtypes, calibrate, n_fewest)
+        notices += _doubted(cohort.samples[[bool(each.foreign) for each in assessments]], subtypes)
+        return Prediction(subtypes, scores, coverage, measurements, tuple(notices), replication)
 
     def save(self, folder: str | Path, overwrite: bool = False) -> None:
         """Write model.json and weights.safetensors into a folder. An earlier model there needs `overwrite`."""
@@ -147,7 +181,7 @@ class Model:
         columns = ["omics", "n_patients", "n_model_features", "n_matched", "n_reserve_matched", "calibrated"]
         return pd.DataFrame(rows, columns=columns)
 
-    def _account(self, subtypes: pd.DataFrame, calibrate: bool) -> list[Notice]:
+    def _account(self, subtypes: pd.DataFrame, calibrate: bool, n_fewest: int) -> list[Notice]:
         notices = [notice for notice in self.notices if notice.level == "caution"]
         if self.supported is False:
             notices.append(Notice("The training cohort showed no evidence of discrete subtypes.", "caution"))
@@ -160,7 +194,7 @@ class Model:
             message = f"{len(left)} of {len(subtypes)} patients are unclassified ({examples(left.index)})."
             message += f" The commonest reason is {commonest}."
             if not calibrate and commonest.startswith("out of distribution"):
-                message += " If they come from another platform or batch, use --calibrate."
+                message += f" {calibration_advice(n_fewest)}"
             notices.append(Notice(message, "caution" if len(left) > MANY_UNCLASSIFIED * len(subtypes) else "info"))
         return notices
 
@@ -174,6 +208,25 @@ def load(path: str | Path) -> Model:
         If there is no model, or it is damaged, or a newer omitype wrote it.
     """
     return Model(**read_model(Path(path)))
+
+
+def _doubted(samples: pd.Index, subtypes: pd.DataFrame) -> list[Notice]:
+    """Say why the classified among these patients, whose levels are unusual, may have little confidence."""
+    doubted = samples[subtypes["subtype"][samples] != UNCLASSIFIED]
+    message = (
+        f"{len(doubted)} of {len(subtypes)} patients ({examples(doubted)}) have levels that are unusual for the "
+        "training cohort, as another tissue's or platform's would be. That counts against their confidence."
+    )
+    return [Notice(message, "caution" if 2 * len(doubted) > len(subtypes) else "info")] if len(doubted) else []
+
+
+def _require_known_batches(covariates: Covariates, table: pd.DataFrame, n_patients: int) -> None:
+    for name, levels in covariates.levels.items():
+        if unseen := sorted(set(Covariates.levels_of(table[name])) - set(levels)):
+            raise InputError(
+                f"Covariate '{name}' has values that the model has not seen ({examples(unseen)}). "
+                + calibration_advice(n_patients)
+            )
 
 
 def _unknown_covariates(covariates: Covariates, table: pd.DataFrame) -> list[Notice]:

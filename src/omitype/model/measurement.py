@@ -8,7 +8,7 @@ import pandas as pd
 from omitype.clinical.cells import tidy
 from omitype.errors import InputError
 from omitype.model.factors import Panel
-from omitype.model.omics import OmicsModel, is_wild
+from omitype.model.omics import OmicsModel, is_wild, unclipped
 from omitype.preprocess import Covariates, Scale, ViewOptions, ViewTransform
 from omitype.preprocess.scale import BLOCK_CELLS, MIN_DEPTH_FEATURES, column_blocks, column_means
 from omitype.preprocess.transform import fit_transform
@@ -34,6 +34,8 @@ class Measurement:
         For each patient, whether the features behave as if their names were mixed up.
     extra_distance
         How much farther than a training patient the typical patient of a calibrated cohort is: its platform's noise.
+    unclipped
+        `values` with their extremes as they were, if the model can judge the features' levels.
     """
 
     samples: pd.Index
@@ -42,6 +44,11 @@ class Measurement:
     wild_share: np.ndarray
     scrambled: np.ndarray
     extra_distance: float = 0.0
+    unclipped: np.ndarray | None = None
+
+    def of_features(self, part: slice) -> "Measurement":
+        """Some of the features, to call subtypes from."""
+        return replace(self, positions=self.positions[part], values=self.values[:, part], unclipped=None)
 
 
 def measure(model: OmicsModel, table: pd.DataFrame, design: np.ndarray) -> Measurement:
@@ -49,6 +56,7 @@ def measure(model: OmicsModel, table: pd.DataFrame, design: np.ndarray) -> Measu
     transform, positions = model.transform, np.flatnonzero(model.features.isin(table.columns))
     values, wild_share = np.empty((len(table), len(positions)), dtype=np.float32), np.empty(len(table))
     scrambled = np.zeros(len(table), dtype=bool)
+    raw = np.empty_like(values) if len(model.marks.sizes) else None
     step = max(1, BLOCK_CELLS // len(model.features))
     for start in range(0, len(table), step):
         rows = slice(start, start + step)
@@ -58,10 +66,12 @@ def measure(model: OmicsModel, table: pd.DataFrame, design: np.ndarray) -> Measu
             gaps = np.isnan(scaled)
             wild = is_wild(transform, scaled)
             values[rows] = np.where(gaps, np.nan, transform.standardise(scaled))[:, positions]
+            if raw is not None:
+                raw[rows] = unclipped(transform, scaled)[:, positions]
             if not model.discrete:
                 scrambled[rows] = _lacks_profile(scaled, transform)
         wild_share[rows] = wild.sum(axis=1) / np.maximum((~gaps).sum(axis=1), 1)
-    return Measurement(table.index, positions, values, wild_share, scrambled)
+    return Measurement(table.index, positions, values, wild_share, scrambled, unclipped=raw)
 
 
 def calibrated(name: str, model: OmicsModel, table: pd.DataFrame, design: np.ndarray) -> Measurement:

@@ -1,11 +1,13 @@
 """What the model keeps of one omics. Every array is a summary of several patients."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from omitype.model.departure import Marks, level_weights
 from omitype.model.factors import Factors
 from omitype.preprocess import ViewTransform
 
@@ -57,6 +59,10 @@ class OmicsModel:
         Bins x features: the mean standardised value of equally many patients, rising.
     contrasts
         Subtypes x features: the mean standardised value in the subtype, less that of the other patients.
+    counts
+        The patients of each subtype behind `contrasts`.
+    marks
+        How far held-out patients depart from the features' levels; empty if the values carry none.
     """
 
     transform: ViewTransform
@@ -68,6 +74,12 @@ class OmicsModel:
     limits: Limits
     quantiles: np.ndarray
     contrasts: np.ndarray
+    counts: np.ndarray
+    marks: Marks
+
+    @cached_property
+    def level_weights(self) -> np.ndarray:
+        return level_weights(self.transform, self.n_clustered)
 
     @property
     def features(self) -> pd.Index:
@@ -92,6 +104,11 @@ def is_wild(transform: ViewTransform, values: np.ndarray) -> np.ndarray:
     """Whether each of the transform's `values` is over `WILD_DEVIATIONS` standard deviations from its mean."""
     reach = WILD_DEVIATIONS * transform.spread
     return (values > transform.centre + reach) | (values < transform.centre - reach)
+
+
+def unclipped(transform: ViewTransform, values: np.ndarray) -> np.ndarray:
+    """The transform's `values` in standard deviations from their means, however many."""
+    return (values - transform.centre) / transform.spread
 
 
 def binned_quantiles(matrix: np.ndarray) -> np.ndarray:

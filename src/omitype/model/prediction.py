@@ -3,22 +3,28 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from omitype.model.classifier import Classifier, log_probabilities
+from omitype.model.departure import departures
 from omitype.model.factors import Panel, Reading
 from omitype.model.measurement import Measurement
 from omitype.model.omics import OmicsModel
 from omitype.notices import Notice
 
+if TYPE_CHECKING:
+    from omitype.model.replication import Replication
+
 UNCLASSIFIED = "unclassified"
 MIN_FEATURES = 20
 MIN_INFORMATION = 0.25
 NONSENSE_ODDS = 0.05
+# At the mark of doubt, where they leave no call a confidence of 0.7.
+FOREIGN_ODDS = 2
 DECIMALS = 6
 
 
@@ -34,6 +40,8 @@ class Prediction:
         Patients x factors, in the order of `subtypes`.
     coverage
         `omics`, `n_patients`, `n_model_features`, `n_matched`, `n_reserve_matched`, `calibrated`.
+    replication
+        Whether the subtypes are there in this cohort; None if that was not tested.
     """
 
     subtypes: pd.DataFrame
@@ -41,13 +49,15 @@ class Prediction:
     coverage: pd.DataFrame
     measurements: Mapping[str, Measurement]
     notices: tuple[Notice, ...]
+    replication: "Replication | None" = None
 
 
 class Assessment(NamedTuple):
     """One patient.
 
     `counts` are the features used of each omics, and `clustered` those of them that are not in reserve.
-    `oddities` say, by omics, what is out of distribution.
+    `oddities` say, by omics, what is out of distribution, and `foreign` names the omics whose levels suggest another
+    tissue. `by_subtype` is the information on each subtype.
     """
 
     scores: np.ndarray
@@ -56,6 +66,8 @@ class Assessment(NamedTuple):
     counts: list[int]
     clustered: list[int]
     oddities: dict[str, str]
+    foreign: tuple[str, ...]
+    by_subtype: np.ndarray
 
 
 def assess(
@@ -70,11 +82,13 @@ def assess(
         return Panel(omics[name].factors, positions)
 
     @lru_cache(maxsize=64)
-    def posterior(*panels: Panel) -> tuple[np.ndarray, float]:
-        return classifier.posterior([panel.precision for panel in panels])
+    def posterior(*panels: Panel) -> tuple[np.ndarray, float, np.ndarray]:
+        uncertainty, information = classifier.posterior([panel.precision for panel in panels])
+        return uncertainty, information, classifier.information_by_subtype(uncertainty)
 
     def assess_patient(patient: int) -> Assessment:
         panels, evidence, clustered, oddities, structure = [], [], [], {}, 0.0
+        elsewhere = {}
         for name, model in omics.items():
             row = rows[name][patient] if name in rows else -1
             used = _usable(model, measurements[name], row) if row >= 0 else np.array([], bool)
@@ -88,13 +102,17 @@ def assess(
             structure += reading.structure[0] - min(0.0, model.limits.at(panel.size).structure)
             if oddity := _oddity(model, measurements[name], row, reading, panel.size):
                 oddities[name] = f"{name} {oddity}"
-        uncertainty, information = posterior(*panels)
+            if not np.isnan(log_odds := _other_tissue(model, measurements[name], row, used, panel)):
+                elsewhere[name] = log_odds
+        uncertainty, information, by_subtype = posterior(*panels)
         scores = np.concatenate(evidence)[None, :] @ uncertainty
         logs = log_probabilities(classifier.margins(scores), information, classifier.shares, classifier.temperatures)
-        # Short of the flag, values that look like noise still earn less confidence.
-        trust = 1 / (1 + NONSENSE_ODDS * np.exp(-structure))
+        # Short of the flag, values that look like noise, or like another tissue, still earn less confidence.
+        odds = NONSENSE_ODDS * np.exp(-structure) + (FOREIGN_ODDS * np.exp(sum(elsewhere.values())) if elsewhere else 0)
+        trust = 1 / (1 + odds)
         probabilities = trust * np.exp(logs[0]) + (1 - trust) / logs.size
-        return Assessment(scores[0], probabilities, information, [panel.size for panel in panels], clustered, oddities)
+        counts, foreign = [panel.size for panel in panels], tuple(name for name in elsewhere if elsewhere[name] > 0)
+        return Assessment(scores[0], probabilities, information, counts, clustered, oddities, foreign, by_subtype)
 
     with threadpool_limits(1), np.errstate(over="ignore", invalid="ignore"):
         return [assess_patient(patient) for patient in range(len(samples))]
@@ -124,6 +142,14 @@ def subtype_table(
     return pd.DataFrame(columns, index=samples).round(DECIMALS)
 
 
+def withheld(subtypes: pd.DataFrame, reason: str) -> pd.DataFrame:
+    """The table with every call taken back."""
+    called = subtypes["subtype"] != UNCLASSIFIED
+    probabilities = {name: np.nan for name in subtypes if name.startswith("p_")}
+    reasons = subtypes["reason"].mask(called, reason)
+    return subtypes.assign(subtype=UNCLASSIFIED, confidence=0.0, **probabilities, reason=reasons)
+
+
 def _usable(model: OmicsModel, measurement: Measurement, row: int) -> np.ndarray:
     """The measured features; those in reserve only if most of the clustered ones are absent."""
     measured = ~np.isnan(measurement.values[row])
@@ -131,6 +157,15 @@ def _usable(model: OmicsModel, measurement: Measurement, row: int) -> np.ndarray
     if 2 * measured[:first_reserve].sum() >= model.n_clustered:
         measured[first_reserve:] = False
     return measured
+
+
+def _other_tissue(model: OmicsModel, measurement: Measurement, row: int, used: np.ndarray, panel: Panel) -> float:
+    """The log odds that the features' levels give; NaN if they give none."""
+    if measurement.unclipped is None:
+        return np.nan
+    values, raw = measurement.values[row, used][None, :], measurement.unclipped[row, used][None, :]
+    departure = departures(panel, values, raw, model.level_weights)[0]
+    return model.marks.log_odds(departure, int((panel.positions < model.n_clustered).sum()))
 
 
 def _oddity(model: OmicsModel, measurement: Measurement, row: int, reading: Reading, size: int) -> str | None:

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from omitype.model.classifier import Classifier, blocks, log_probabilities
+from omitype.model.departure import Marks, departures, level_weights
 from omitype.model.factors import Factors, Panel, Reading
 from omitype.model.features import TrainingOmics
 from omitype.model.omics import MIN_GROUP, Limits
@@ -35,11 +36,13 @@ def rehearse(
     folds: np.ndarray,
     fit_without: Callable[[int], Classifier],
     rng: np.random.Generator,
-) -> tuple[list[Trial], list[Limits]]:
+) -> tuple[list[Trial], list[Limits], list[Marks]]:
     """Classify each fold (patients in fold -1 never) with axes and a rule that were fitted without it."""
     parts = blocks([view.scores.shape[1] for view in omics])
     trials: list[Trial] = []
     readings: list[dict[int, list[Reading]]] = [defaultdict(list) for _ in omics]
+    departed: list[dict[int, list[np.ndarray]]] = [defaultdict(list) for _ in omics]
+    weights = [level_weights(view.transform, view.matrix.shape[1]) for view in omics]
     order = rng.permutation(len(folds))
     pool = np.concatenate([order[np.isin(order, view.rows)][:MAX_PATIENTS] for view in omics])
     omics = [_among(view, pool) for view in omics]
@@ -61,6 +64,8 @@ def rehearse(
                 panel = Panel(factors, positions)
                 reading = panel.read(values[:, positions])
                 readings[place][size].append(reading)
+                raw = view.unclipped[np.ix_(tested, positions)]
+                departed[place][size].append(departures(panel, values[:, positions], raw, weights[place]))
                 uncertainty, information = classifier.posterior(
                     [*nothing[:place], panel.precision, *nothing[place + 1 :]]
                 )
@@ -74,7 +79,7 @@ def rehearse(
                 [has * part for has, part in zip(pattern, precisions, strict=True)]
             )
             trials.append(Trial(rows, classifier.margins(evidence[rows] @ uncertainty), information, complete=True))
-    return trials, [_limits(by_size) for by_size in readings]
+    return trials, [_limits(by_size) for by_size in readings], [Marks.of(by_size, MIN_GROUP) for by_size in departed]
 
 
 def agreement(trials: Sequence[Trial], labels: np.ndarray) -> float:
@@ -106,9 +111,9 @@ def fit_temperatures(trials: Sequence[Trial], labels: np.ndarray, shares: np.nda
 
 def _among(view: TrainingOmics, pool: np.ndarray) -> TrainingOmics:
     kept = np.isin(view.rows, pool)
-    return (
-        view if kept.all() else replace(view, rows=view.rows[kept], matrix=view.matrix[kept], scores=view.scores[kept])
-    )
+    if kept.all():
+        return view
+    return replace(view, **{name: getattr(view, name)[kept] for name in ("rows", "matrix", "scores", "unclipped")})
 
 
 def _scores_without(gram: np.ndarray, view: TrainingOmics, held: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Refuse input from another scale or platform, which would otherwise give confident nonsense."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from omitype.errors import InputError
 from omitype.model.factors import Panel
 from omitype.model.measurement import MAX_PATIENTS_READ, MIN_CALIBRATION_PATIENTS, Measurement
 from omitype.model.omics import WILD_DEVIATIONS, OmicsModel
+from omitype.model.prediction import Assessment
 from omitype.preprocess import recognise_kind
 from omitype.preprocess.scale import column_means
 
@@ -16,22 +19,43 @@ MIN_PATIENTS_FOR_SHIFT = 10
 # In standard deviations of the training cohort.
 MAX_SHIFT = 0.6
 MIN_SPREAD = 0.35
+MIN_NEGATIVES = 25
+MIN_FEATURES_FOR_NOISE = 20
 
 
-def require_same_scale(name: str, model: OmicsModel, table: pd.DataFrame, measurement: Measurement, n_odd: int) -> None:
+def require_same_scale(
+    name: str, model: OmicsModel, table: pd.DataFrame, measurement: Measurement, patients: Sequence[Assessment]
+) -> None:
     """Stop if most patients are far off the training scale, or if the cohort as a whole is shifted.
 
     One odd patient among many is not an error, and is left to the out-of-distribution flag. So are the usual
-    values under the wrong names, which calibration cannot mend. `n_odd` patients have that flag for this omics.
+    values under the wrong names, which calibration cannot mend.
     """
     step = 1 + len(table) // MAX_PATIENTS_READ
-    symptom = _other_kind(model, table, n_odd) or _symptom(model, measurement.values[::step], measurement)
+    n_odd = sum(name in patient.oddities for patient in patients)
+    # Related tissues are shifted less than platforms, but most of their patients are doubted one by one too.
+    max_shift = MAX_SHIFT / 2 if 2 * sum(name in patient.foreign for patient in patients) > len(table) else MAX_SHIFT
+    symptom = (
+        _never_negative(model, table)
+        or _other_kind(model, table, n_odd)
+        or _symptom(model, measurement.values[::step], measurement, max_shift)
+    )
     if symptom and not (measurement.scrambled.mean() > 0.5 and _usual_values(model, table.iloc[::step])):
         raise InputError(
             f"{name} is not on the scale that the model was fitted on ({model.transform.scale.kind} values): "
-            f"{symptom}. Give values processed as the training cohort's were, or use --calibrate to align "
-            f"{MIN_CALIBRATION_PATIENTS} or more patients to it (calibrate=True in Python)."
+            f"{symptom}. Give values of the same tissue, processed as the training cohort's were. "
+            + calibration_advice(len(table))
         )
+
+
+def calibration_advice(n_patients: int) -> str:
+    """What to do about another platform. `--calibrate` is named only if it would take so many patients."""
+    if n_patients >= MIN_CALIBRATION_PATIENTS:
+        return "For the same tissue on another platform or batch, use --calibrate (calibrate=True in Python)."
+    return (
+        f"Another platform or batch cannot be aligned from {n_patients} patient{'s' * (n_patients != 1)}: submit "
+        f"{MIN_CALIBRATION_PATIENTS} or more from it together, or fit a model on that platform."
+    )
 
 
 def _other_kind(model: OmicsModel, table: pd.DataFrame, n_odd: int) -> str | None:
@@ -44,7 +68,17 @@ def _other_kind(model: OmicsModel, table: pd.DataFrame, n_odd: int) -> str | Non
     return None if model.whole or seen == fitted else f"these look like {seen} values"
 
 
-def _symptom(model: OmicsModel, values: np.ndarray, measurement: Measurement) -> str | None:
+def _never_negative(model: OmicsModel, table: pd.DataFrame) -> str | None:
+    """Counts or logs given to a model of z-scores can look ordinary, one patient at a time."""
+    transform, given = model.transform, model.features.isin(table.columns[table.notna().any()])
+    if transform.scale.kind != "continuous" or (table.to_numpy() < 0).any():
+        return None
+    below_zero = model.quantiles[:, given] * transform.spread[given] + transform.centre[given] < 0
+    expected = below_zero.mean(axis=0).sum()
+    return "no value is negative, as many were" if expected > max(MIN_NEGATIVES, given.sum() / 4) else None
+
+
+def _symptom(model: OmicsModel, values: np.ndarray, measurement: Measurement, max_shift: float) -> str | None:
     measured = ~np.isnan(values)
     if measured.any(axis=0).sum() < MIN_FEATURES:
         return None
@@ -59,12 +93,16 @@ def _symptom(model: OmicsModel, values: np.ndarray, measurement: Measurement) ->
     mean = column_means(values)
     variance = column_means(np.square(values - mean))
     # A cohort with another mix of subtypes is shifted too, but along the factors.
-    shift = np.square(Panel(model.factors, positions).unexplained(mean[None, :])).mean()
+    panel = Panel(model.factors, positions)
+    shift = np.square(panel.unexplained(mean[None, :])).mean()
     shift -= (variance / measured.sum(axis=0)[common]).mean()
-    if shift > MAX_SHIFT**2:
+    if shift > max_shift**2:
         return f"features are shifted by {np.sqrt(shift):.1f} standard deviations"
-    spread = np.sqrt(variance.mean() / (model.quantiles[:, positions].var(axis=0).mean() + 1e-12))
-    if spread < MIN_SPREAD and not model.discrete:
+    usual = model.quantiles[:, positions].var(axis=0).mean() + 1e-12
+    # Even a cohort of one subtype keeps the variance that the factors do not explain.
+    noise = usual - panel.shared_variance.mean() if panel.size >= MIN_FEATURES_FOR_NOISE else 0
+    spread = np.sqrt(variance.mean() / usual)
+    if (spread < MIN_SPREAD or variance.mean() < noise / 2) and not model.discrete:
         return f"features vary {spread:.0%} as much between patients"
     return None
 

@@ -15,12 +15,14 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from omitype import __version__
 from omitype.errors import InputError
 from omitype.model.classifier import Classifier
+from omitype.model.departure import Marks
 from omitype.model.factors import Factors
 from omitype.model.omics import Limits, OmicsModel
+from omitype.model.separation import Tightness
 from omitype.notices import Notice
 from omitype.preprocess import Covariates, Kind, Scale, ViewTransform
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 
@@ -38,6 +40,8 @@ _OMICS_SHAPES = {
     "limits": ("five", "sizes"),
     "quantiles": ("bins", "features"),
     "contrasts": ("subtypes", "features"),
+    "counts": ("subtypes",),
+    "marks": ("three", "marked sizes"),
 }
 _CLASSIFIER_SHAPES = {
     "covariance": ("scores", "scores"),
@@ -94,6 +98,8 @@ def write_model(folder: Path, model: Mapping[str, Any]) -> None:
         arrays |= {
             f"classifier.{key.name}": np.ascontiguousarray(getattr(classifier, key.name)) for key in fields(classifier)
         }
+    if model["tightness"]:
+        arrays["held_out.tightness"] = np.array(model["tightness"])
     plain = {key: model[key] for key in _AS_THEY_ARE}
     manifest = _Manifest(format_version=FORMAT_VERSION, omitype_version=__version__, omics=described, **plain)
     content, weights = manifest.model_dump(mode="json"), safetensors.numpy.save(arrays)
@@ -152,9 +158,11 @@ def _checksum(content: Mapping[str, Any], weights: bytes) -> str:
 
 def _assembled(manifest: _Manifest, arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
     omics, k = {}, len(manifest.learned)
+    if manifest.format_version == 1:
+        arrays = _from_version_1(manifest, arrays)
     for place, entry in enumerate(manifest.omics):
         lengths = {"features": len(entry.features), "depth": len(entry.depth_features), "subtypes": k, "five": 5}
-        got = _checked(arrays, f"omics.{place}", _OMICS_SHAPES, lengths)
+        got = _checked(arrays, f"omics.{place}", _OMICS_SHAPES, lengths | {"three": 3})
         scale = Scale(entry.kind, pd.Series(got["depth_reference"], index=pd.Index(entry.depth_features)))
         fitted = {key: got[key] for key in ("term_means", "slopes", "centre", "spread")}
         transform = ViewTransform(scale, pd.Index(entry.features), fill=got["centre"], clip=entry.clip, **fitted)
@@ -170,10 +178,22 @@ def _assembled(manifest: _Manifest, arrays: Mapping[str, np.ndarray]) -> dict[st
             limits,
             got["quantiles"],
             got["contrasts"],
+            got["counts"],
+            Marks(*got["marks"]),
         )
     lengths = {"scores": sum(len(model.factors.variances) for model in omics.values()), "subtypes": k, "two": 2}
     classifier = Classifier(**_checked(arrays, "classifier", _CLASSIFIER_SHAPES, lengths)) if omics else None
-    return {key: getattr(manifest, key) for key in _AS_THEY_ARE} | {"omics": omics, "classifier": classifier}
+    built: dict[str, Any] = {"omics": omics, "classifier": classifier}
+    if "held_out.tightness" in arrays:
+        held_out = _checked(arrays, "held_out", {"tightness": ("three", "subtypes")}, {"three": 3, "subtypes": k})
+        built["tightness"] = Tightness(*held_out["tightness"])
+    return {key: getattr(manifest, key) for key in _AS_THEY_ARE} | built
+
+
+def _from_version_1(manifest: _Manifest, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Version 1 has no marks, and counts each subtype's patients only over all omics."""
+    added = {"counts": np.array([manifest.sizes[name] for name in manifest.learned]), "marks": np.empty((3, 0))}
+    return {**arrays, **{f"omics.{place}.{key}": added[key] for place in range(len(manifest.omics)) for key in added}}
 
 
 def _checked(

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from omitype.cohort import Cohort
 from omitype.model import rehearsal
 from omitype.model.classifier import Classifier, blocks, completed, score_covariance
+from omitype.model.departure import Marks
 from omitype.model.discriminant import choose_shrinkage, discriminants, stratified_folds
 from omitype.model.factors import Factors
 from omitype.model.features import TrainingOmics, training_omics
@@ -16,6 +17,7 @@ from omitype.model.frozen import Model
 from omitype.model.measurement import covariate_table
 from omitype.model.neighbours import nearest_neighbour_counts
 from omitype.model.omics import MIN_GROUP, Limits, OmicsModel, binned_quantiles, subtype_contrasts
+from omitype.model.separation import tightness
 from omitype.notices import Notice, examples
 from omitype.preprocess import Covariates, Preparation
 from omitype.subtyping import Subtyping
@@ -58,11 +60,13 @@ def train(cohort: Cohort, preparation: Preparation, subtyping: Subtyping, *, met
             return Model(method, sizes, (), {}, Covariates({}, {}), None, None, subtyping.supported, (), tuple(notices))
         labels = np.where(usable, pd.Index(learned).get_indexer(pd.Index(called)), -1)
         scores, covariance = _joint_scores(list(omics.values()), len(samples))
-        classifier, limits, agreement = _fit(list(omics.values()), scores, covariance, labels, seed)
+        classifier, trials, limits, marks = _fit(list(omics.values()), scores, covariance, labels, seed)
+        agreement = rehearsal.agreement(trials, labels)
+        held_out = tightness(np.vstack([trial.margins for trial in trials if trial.complete]))
         hits, asked = nearest_neighbour_counts(scores[labels >= 0], labels[labels >= 0], len(learned))
         frozen = {
-            name: _frozen(view, limit, labels, len(learned))
-            for (name, view), limit in zip(omics.items(), limits, strict=True)
+            name: _frozen(view, limit, mark, labels, len(learned))
+            for (name, view), limit, mark in zip(omics.items(), limits, marks, strict=True)
         }
     if small := [name for name in sizes if name not in learned]:
         message = f"The model never calls {examples(small, 10)}: under {MIN_GROUP} patients are too few to learn from."
@@ -82,6 +86,7 @@ def train(cohort: Cohort, preparation: Preparation, subtyping: Subtyping, *, met
         subtyping.supported,
         proportions,
         tuple(notices),
+        held_out,
     )
 
 
@@ -108,7 +113,7 @@ def _joint_scores(omics: list[TrainingOmics], n: int) -> tuple[np.ndarray, np.nd
 
 def _fit(
     omics: list[TrainingOmics], scores: np.ndarray, covariance: np.ndarray, labels: np.ndarray, seed: int
-) -> tuple[Classifier, list[Limits], float]:
+) -> tuple[Classifier, list[rehearsal.Trial], list[Limits], list[Marks]]:
     k, known, rng = labels.max() + 1, labels >= 0, np.random.default_rng(seed)
     folds = np.full(len(labels), -1)
     folds[known] = stratified_folds(labels[known], rng)
@@ -120,12 +125,12 @@ def _fit(
         weights, intercepts = discriminants(scores[used], labels[used], k, [shrinkage])[0]
         return Classifier(covariance, weights, intercepts, shares, np.ones(2))
 
-    trials, limits = rehearsal.rehearse(omics, folds, fit_without, rng)
+    trials, limits, marks = rehearsal.rehearse(omics, folds, fit_without, rng)
     classifier = replace(fit_without(-1), temperatures=rehearsal.fit_temperatures(trials, labels, shares))
-    return classifier, limits, rehearsal.agreement(trials, labels)
+    return classifier, trials, limits, marks
 
 
-def _frozen(view: TrainingOmics, limits: Limits, labels: np.ndarray, k: int) -> OmicsModel:
+def _frozen(view: TrainingOmics, limits: Limits, marks: Marks, labels: np.ndarray, k: int) -> OmicsModel:
     matrices = [matrix for matrix in (view.matrix, view.reserve) if matrix.size]
     fitted = [Factors.fit(matrix, view.scores) for matrix in matrices]
     factors = replace(
@@ -137,6 +142,7 @@ def _frozen(view: TrainingOmics, limits: Limits, labels: np.ndarray, k: int) -> 
     # Rounded, or a mean of zeros and one patient's value would give that value.
     quantiles = np.hstack([binned_quantiles(matrix) for matrix in matrices]).round(2)
     contrasts = np.hstack([subtype_contrasts(matrix, labels[view.rows], k) for matrix in matrices]).round(2)
+    counts = (labels[view.rows] == np.arange(k)[:, None]).sum(axis=1)
     return OmicsModel(
         view.transform,
         view.matrix.shape[1],
@@ -147,4 +153,6 @@ def _frozen(view: TrainingOmics, limits: Limits, labels: np.ndarray, k: int) -> 
         limits,
         quantiles,
         contrasts,
+        np.where(counts < MIN_GROUP, 0, counts),
+        marks,
     )

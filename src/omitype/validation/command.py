@@ -11,6 +11,7 @@ from omitype.analysis import Findings
 from omitype.analysis.characterisation import guarded
 from omitype.errors import InputError
 from omitype.model import UNCLASSIFIED, Model, Prediction, load
+from omitype.model.replication import MIN_COHORT
 from omitype.model.storage import MANIFEST, model_folder
 from omitype.parallel import workers
 from omitype.progress import show_progress, step
@@ -52,7 +53,7 @@ def predict_command(given: Model | Result | str | Path, source: Source, settings
         with step("Reading"):
             study = load_study(source, settings, model.features)
         with step("Classifying"):
-            prediction = model.classify(study.cohort, calibrate)
+            prediction = model.classify(study.cohort, calibrate, validate=True)
         with step("Validating"):
             earlier = given if isinstance(given, Result) else None
             if folder and study.clinical:
@@ -70,6 +71,7 @@ def predict_command(given: Model | Result | str | Path, source: Source, settings
         n_samples=len(subtypes),
         n_classified=int((subtypes["subtype"] != UNCLASSIFIED).sum()),
         calibrated=calibrate,
+        replicated=prediction.replication.replicated if prediction.replication else None,
         classifier_agreement=model.agreement,
         discovery_survival_p=_same_endpoint_p(findings),
         **facts_of_findings(findings),
@@ -87,7 +89,11 @@ def _findings(
     if not called.all():
         reasons = subtypes[~called].groupby("reason").size().sort_values(ascending=False, kind="stable")
         tables["unclassified"] = reasons.reset_index(name="n_patients")
-    findings = Findings(tables)
+    if prediction.replication:
+        findings = Findings(tables | {"validation_replication": prediction.replication.table})
+    else:
+        advice = f"Testing replication takes at least {MIN_COHORT} classified patients, and there are {len(labels)}."
+        findings = Findings(tables, skipped={"replication": advice})
     if len(labels) < MIN_PATIENTS:
         advice = f"Validation needs at least {MIN_PATIENTS} classified patients, and there are {len(labels)}."
         return findings | Findings(skipped=dict.fromkeys(("reproducibility", "survival", "clinical"), advice))

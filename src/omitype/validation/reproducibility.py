@@ -1,6 +1,4 @@
-"""Whether each subtype is really there in the new cohort. A classifier alone would divide even noise."""
-
-from dataclasses import replace
+"""Neighbours and markers of each subtype in the new cohort. They describe it: another tissue can agree on both."""
 
 import numpy as np
 import pandas as pd
@@ -10,6 +8,7 @@ from omitype.model import Model, Prediction
 from omitype.model.neighbours import nearest_neighbour_counts, wilson_interval
 from omitype.model.omics import MIN_GROUP
 from omitype.model.prediction import assess
+from omitype.model.replication import half_of
 from omitype.preprocess.scale import column_means
 
 MIN_PATIENTS = 10
@@ -83,10 +82,7 @@ def _markers(model: Model, prediction: Prediction, samples: pd.Index) -> tuple[p
 def _calls_without(model: Model, prediction: Prediction, samples: pd.Index, half: int) -> np.ndarray:
     """Each patient's likeliest subtype from every second feature, leaving out those of this half."""
     assert model.classifier is not None
-    others = {
-        name: replace(given, positions=given.positions[1 - half :: 2], values=given.values[:, 1 - half :: 2])
-        for name, given in prediction.measurements.items()
-    }
+    others = half_of(prediction.measurements, 1 - half)
     return np.array([each.probabilities.argmax() for each in assess(model.omics, model.classifier, others, samples)])
 
 

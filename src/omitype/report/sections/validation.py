@@ -9,15 +9,37 @@ from omitype.figures import structure, validation
 from omitype.figures.style import UNCLASSIFIED
 from omitype.figures.text import DASH, decimal, p_equals, p_value, percent
 from omitype.figures.variables import variable_title
+from omitype.model.replication import MIN_COHORT
+from omitype.model.verdicts import INCONCLUSIVE, MIN_CONCORDANCE, NOT_REPLICATED, REPLICATED
 from omitype.report import manuscript
-from omitype.report.blocks import Block, Finding, Results, Section, Subtype, Table
-from omitype.report.wording import ALPHA, count, counted, listed, p_cell, sentence
+from omitype.report.blocks import Block, Finding, Items, Results, Section, Strong, Subtype, Table
+from omitype.report.wording import count, counted, listed, sentence
 
 # With more of the patients unclassified than this, the rest may not stand for the cohort.
 _WORRYING_SHARE = 0.2
+_VERDICTS = (REPLICATED, NOT_REPLICATED, INCONCLUSIVE)
+
+
+def verdict(results: Results) -> str:
+    """The answer, for the top of the page and the terminal."""
+    subtypes, replicated = results.rows("validation_replication"), results.summary.get("replicated")
+    if not subtypes:
+        return f"Replication was not tested: it takes {MIN_COHORT} classified patients."
+    opening = {
+        True: "The subtypes replicate in this cohort.",
+        False: "The subtypes do not replicate in this cohort.",
+        None: "Whether the subtypes replicate in this cohort is inconclusive.",
+    }[replicated]
+    names = {word: [row.subtype for row in subtypes if row.verdict == word] for word in _VERDICTS}
+    return " ".join(
+        [opening, *(f"{word.capitalize()}: {listed(them, len(them))}." for word, them in names.items() if them)]
+    )
 
 
 def _classification(results: Results) -> Iterator[Block]:
+    if "replicated" in results.summary:
+        doubtful = results.has("validation_replication") and not results.summary["replicated"]
+        yield Finding(verdict(results), is_caution=doubtful)
     sizes = results.rows("validation_sizes")
     classified = [row for row in sizes if row.subtype != UNCLASSIFIED and row.n_patients]
     everyone, called = sum(row.n_patients for row in sizes), sum(row.n_patients for row in classified)
@@ -59,37 +81,59 @@ def _classification(results: Results) -> Iterator[Block]:
         yield Table("Why patients are unclassified", ["Reason", "Patients"], rows, ["unclassified"])
 
 
-def _reproducibility(results: Results) -> Iterator[Block]:
-    subtypes = results.rows("validation_reproducibility")
+def _replication(results: Results) -> Iterator[Block]:
+    subtypes = results.rows("validation_replication")
     if not subtypes:
-        yield results.missing("reproducibility", "Supply more patients to test whether the subtypes are reproduced.")
+        yield results.missing("replication", "Run `omitype predict` again to test whether the subtypes replicate.")
         return
-    held = [row.subtype for row in subtypes if row.fdr < ALPHA]
-    doubtful = [row.subtype for row in subtypes if row.subtype not in held]
-    if held:
-        which = listed(held) if doubtful else "every subtype"
-        yield Finding(f"The markers of {which} lean the same way as in the discovery cohort (FDR below {ALPHA}).")
-    if doubtful:
-        yield Finding(f"This cohort does not confirm the markers of {listed(doubtful)}.", is_caution=True)
     yield Table(
-        "Reproducibility of each subtype",
-        ["Subtype", "Patients", "In-group proportion", "Discovery", "Chance", "Markers", "Same direction", "FDR"],
+        "Replication of each subtype",
+        ["Subtype", "Verdict", "Patients", "Concordance", "Separation", "Separation expected"],
         [
             [
-                *(Subtype(row.subtype), count(row.n_patients), _proportion(row)),
+                *(Subtype(row.subtype), Strong(row.verdict.capitalize()), count(row.n_patients)),
+                _interval(row.concordance, row.concordance_low, row.concordance_high),
+                *(decimal(row.separation), decimal(row.separation_expected)),
+            ]
+            for row in subtypes
+        ],
+        ["validation_replication"],
+        "Concordance, with its 95% interval, is 1 if the subtype differs from the other patients just as it did in "
+        f"the discovery cohort, and must reach {MIN_CONCORDANCE}. Separation is 0 for a slice of a continuum; where "
+        "0 is expected, the pattern can replicate without the subtype being discrete.",
+        align="ll",
+    )
+    if reasons := [f"{row.subtype} {row.reason}." for row in subtypes if row.verdict != REPLICATED]:
+        yield Items(reasons)
+
+
+def _reproducibility(results: Results) -> Iterator[Block]:
+    yield from _replication(results)
+    subtypes = results.rows("validation_reproducibility")
+    if not subtypes:
+        if "reproducibility" in results.summary.get("failed", {}):
+            yield results.missing("reproducibility", "")
+        return
+    yield Table(
+        "Neighbours and markers of each subtype",
+        ["Subtype", "Patients", "In-group proportion", "Discovery", "Chance", "Markers", "Same direction"],
+        [
+            [
+                *(Subtype(row.subtype), count(row.n_patients), _interval(row.igp, row.igp_low, row.igp_high)),
                 *(decimal(row.igp_discovery), decimal(row.igp_chance), count(row.n_markers)),
-                *(percent(row.marker_concordance), p_cell(row, "fdr")),
+                percent(row.marker_concordance),
             ]
             for row in subtypes
         ],
         ["validation_reproducibility", "validation_markers"],
-        "In brackets is the 95% interval. Each marker is judged on subtypes that were called without it.",
+        "In brackets is the 95% interval. Each marker is judged on subtypes that were called without it. "
+        "These figures give no verdict: shared co-expression makes markers agree in other tissues too.",
     )
     yield from validation.reproducibility_charts(results.tables)
 
 
-def _proportion(row: Any) -> str:
-    return DASH if pd.isna(row.igp) else f"{decimal(row.igp)} ({decimal(row.igp_low)}{DASH}{decimal(row.igp_high)})"
+def _interval(value: float, low: float, high: float) -> str:
+    return DASH if pd.isna(value) else f"{decimal(value)} ({decimal(low)} to {decimal(high)})"
 
 
 def _beside(results: Results) -> Iterator[Block]:
@@ -138,15 +182,27 @@ def on_prediction(results: Results) -> Iterator[str]:
         f"{f', from {listed(used)}' * bool(used)}."
     )
     if summary.get("calibrated"):
-        yield "Each feature was first aligned to its distribution in the discovery cohort."
-    if unclassified := sum(row.n_patients for row in results.rows("unclassified")):
-        yield f"Patients who could not be classified ({unclassified:,}) were left out of the analyses."
-    if results.has("validation_reproducibility"):
         yield (
-            "Reproducibility was measured by each subtype's in-group proportion, and by whether its markers differed "
-            "in the same direction as in the discovery cohort. For that permutation test, the features were cut in "
-            "two, and each half's markers were judged on the subtypes called from the other half."
+            "Features were first aligned to their distributions in the discovery cohort, by rank (any mutations and "
+            "copy-number calls were only centred)."
         )
+    if unclassified := sum(row.n_patients for row in results.rows("unclassified")):
+        yield f"Patients who could not be classified ({unclassified:,}) were left out of any outcome analysis."
+    subtypes = results.rows("validation_replication")
+    if any(pd.notna(row.concordance) for row in subtypes):
+        yield (
+            "Replication was judged by the concordance of each subtype's differences from the other patients with "
+            "those in the discovery cohort, corrected for sampling error, with a jackknife interval and a threshold "
+            f"of {MIN_CONCORDANCE}. The features were cut in two, and each half was judged on the subtypes called "
+            "from the other."
+        )
+    if any(pd.notna(row.separation_expected) for row in subtypes):
+        yield (
+            "Each subtype's separation, relative to Gaussian cohorts of the same covariance, was compared with its "
+            "cross-validated separation in the discovery cohort."
+        )
+    if results.has("validation_reproducibility"):
+        yield "In-group proportions and the directions of markers were computed for description."
 
 
 CLASSIFICATION = Section(
@@ -157,8 +213,8 @@ CLASSIFICATION = Section(
 )
 REPRODUCIBILITY = Section(
     "reproducibility",
-    "Reproducibility",
-    "A classifier divides even noise; a subtype is really here if its patients keep together and its markers agree.",
+    "Replication",
+    "A classifier divides any tissue; a subtype is here if it differs from the rest, and stands apart, as it did.",
     _reproducibility,
 )
 DISCOVERY = Section(

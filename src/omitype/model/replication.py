@@ -1,0 +1,115 @@
+"""Whether each subtype is there in a new cohort. A classifier alone would divide any tissue, and even noise."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from omitype.model import verdicts
+from omitype.model.classifier import Classifier
+from omitype.model.concordance import Comparison, concordances, jackknife_error
+from omitype.model.factors import TINY, Panel
+from omitype.model.measurement import Measurement
+from omitype.model.neighbours import wilson_interval
+from omitype.model.omics import OmicsModel
+from omitype.model.prediction import Assessment, assess
+from omitype.model.separation import Tightness, tightness
+from omitype.model.verdicts import Evidence, Subtype
+
+MIN_COHORT = 2 * verdicts.MIN_PATIENTS
+_FIGURES = ["concordance", "concordance_low", "concordance_high", "separation", "separation_expected"]
+
+
+@dataclass(frozen=True)
+class Replication:
+    """`table` has a verdict for each subtype that the model can call.
+
+    `replicated` is the verdict on them all, None if inconclusive. `foreign` says that their patterns are not there,
+    so that calls mean nothing.
+    """
+
+    table: pd.DataFrame
+    replicated: bool | None
+    foreign: bool
+
+
+def replicate(
+    omics: Mapping[str, OmicsModel],
+    classifier: Classifier,
+    sizes: Mapping[str, int],
+    discovery: Tightness | None,
+    measurements: Mapping[str, Measurement],
+    patients: Mapping[str, Assessment],
+    calibrated: bool,
+) -> Replication | None:
+    """Judge the subtypes, which had these `sizes`, in these patients. None if they are too few for any verdict."""
+    if (n := len(patients)) < MIN_COHORT:
+        return None
+    margins = classifier.margins(np.array([patient.scores for patient in patients.values()]))
+    counts, before = np.bincount(margins.argmax(axis=1), minlength=len(sizes)), np.array([*sizes.values()])
+    rare = wilson_interval(counts, np.full(len(sizes), n))[1] < before / before.sum() / 2
+    comparisons, information = _cross_called(omics, classifier, measurements, pd.Index(list(patients)))
+    estimates, here = concordances(comparisons), tightness(margins)
+    expected, errors = np.full(len(sizes), np.nan), here.error
+    if discovery:
+        kept = np.mean([patient.by_subtype for patient in patients.values()], axis=0) / _ceiling(omics, classifier)
+        expected = np.maximum(discovery.separation(np.minimum(kept, 1)), 0)
+        errors = np.hypot(here.error, discovery.error)
+
+    def evidence(chosen: list[int], least_tolerance: float) -> Evidence:
+        pooled = estimates[:, chosen].mean(axis=1)
+        value, low, high = pooled[0] + verdicts.Z_CONCORDANCE * jackknife_error(pooled) * np.array([0, -1, 1])
+        # The margins of k subtypes have k - 1 degrees of freedom.
+        tolerance = max(verdicts.Z_SEPARATION * errors[chosen].mean() / max(len(chosen) - 1, 1) ** 0.5, least_tolerance)
+        return Evidence(value, low, high, here.separation()[chosen].mean(), expected[chosen].mean(), tolerance)
+
+    subtypes = [
+        Subtype(*facts, evidence([place], verdicts.SEPARATION_TOLERANCE))
+        for place, facts in enumerate(zip(counts, before, information, rare, strict=True))
+    ]
+    judged = [place for place, subtype in enumerate(subtypes) if not subtype.obstacle(n)]
+    each, whole = verdicts.decide(subtypes, evidence(judged, 0) if judged else None, calibrated)
+    figures = pd.DataFrame([subtype.evidence[: len(_FIGURES)] for subtype in subtypes], columns=_FIGURES)
+    figures[_FIGURES[:3]] = figures[_FIGURES[:3]].clip(-1, 1)
+    table = pd.DataFrame(each).assign(n_patients=counts, information=information).join(figures.loc[judged])
+    table.insert(0, "subtype", list(sizes))
+    replicated = {verdicts.REPLICATED: True, verdicts.NOT_REPLICATED: False}.get(whole.verdict)
+    return Replication(table, replicated, whole == (verdicts.NOT_REPLICATED, verdicts.OTHER_PATTERN))
+
+
+def half_of(measurements: Mapping[str, Measurement], half: int) -> dict[str, Measurement]:
+    """Every second feature, from the first (0) or the second (1)."""
+    return {name: given.of_features(slice(half, None, 2)) for name, given in measurements.items()}
+
+
+def _cross_called(
+    omics: Mapping[str, OmicsModel], classifier: Classifier, measurements: Mapping[str, Measurement], samples: pd.Index
+) -> tuple[list[Comparison], np.ndarray]:
+    """Each half of the features with the calls of the other half, and a half's information on each subtype.
+
+    A feature that helps to call a subtype differs in it even in noise.
+    """
+    used = {name: _without_idle_reserve(omics[name], given) for name, given in measurements.items()}
+    comparisons, information = [], []
+    for half in (0, 1):
+        others = assess(omics, classifier, half_of(used, 1 - half), samples)
+        calls = classifier.margins(np.array([patient.scores for patient in others])).argmax(axis=1)
+        information.append(np.mean([patient.by_subtype for patient in others], axis=0))
+        for name, given in half_of(used, half).items():
+            rows = given.samples.get_indexer(samples)
+            comparisons.append(
+                Comparison(omics[name], given.positions, given.values[rows[rows >= 0]], calls[rows >= 0])
+            )
+    return comparisons, np.mean(information, axis=0)
+
+
+def _without_idle_reserve(omics: OmicsModel, given: Measurement) -> Measurement:
+    n_clustered = int(np.searchsorted(given.positions, omics.n_clustered))
+    return given.of_features(slice(n_clustered)) if 2 * n_clustered >= omics.n_clustered else given
+
+
+def _ceiling(omics: Mapping[str, OmicsModel], classifier: Classifier) -> np.ndarray:
+    """The information on each subtype of a patient who has every clustered feature."""
+    precisions = [Panel(model.factors, np.arange(model.n_clustered)).precision for model in omics.values()]
+    return np.maximum(classifier.information_by_subtype(classifier.posterior(precisions)[0]), TINY)

@@ -1,0 +1,117 @@
+"""From the evidence on each subtype to its verdict, and to the verdict on them all.
+
+A subtype replicates if it differs from the other patients as it did (concordance), and stands apart from them as
+far as it did (separation). The subtypes together must pass too: tissues share programmes such as proliferation or
+an immune infiltrate, so one subtype that agrees where the others do not shows nothing.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+REPLICATED, NOT_REPLICATED, INCONCLUSIVE = "replicated", "not replicated", "inconclusive"
+MIN_PATIENTS = 10
+MIN_INFORMATION = 0.5
+MIN_CONCORDANCE = 0.75
+MIN_SEPARATION_KEPT = 1 / 3
+# One subtype's separation varies this much between two halves of a cohort, however large.
+SEPARATION_TOLERANCE = np.log(1.5)
+# Standard errors: a 95% interval for the concordance, and more for the separation, whose error is a continuum's.
+Z_CONCORDANCE, Z_SEPARATION = 1.96, 3
+MAX_FAILED_SHARE = 1 / 3
+MAX_LAG = 0.03
+
+OTHER_PATTERN = "differs from the other patients in another way, or much less"
+CONTINUUM = "is a slice of a continuum here, but stood apart in the discovery cohort"
+TOO_RARE = "is under half as common as in the discovery cohort, whose mix --calibrate assumes"
+WEAKER = "agrees clearly less than the other subtypes, as the stand-ins for an absent one would"
+ALONE = "agrees, but the subtypes together do not, so its pattern may be in any tissue"
+
+
+class Verdict(NamedTuple):
+    """A `reason` completes a sentence that starts with the subtype's name."""
+
+    verdict: str
+    reason: str = ""
+
+
+class Evidence(NamedTuple):
+    """On one subtype, or the mean of several. `expected` is the discovery's separation, NaN if it is unknown."""
+
+    concordance: float
+    low: float
+    high: float
+    separation: float
+    expected: float
+    tolerance: float
+
+    def judge(self) -> Verdict:
+        if self.high < MIN_CONCORDANCE:
+            return Verdict(NOT_REPLICATED, OTHER_PATTERN)
+        if self.expected - self.separation > max((1 - MIN_SEPARATION_KEPT) * self.expected, self.tolerance):
+            return Verdict(NOT_REPLICATED, CONTINUUM)
+        if self.concordance < MIN_CONCORDANCE or self.low < MIN_CONCORDANCE / 2:
+            return Verdict(INCONCLUSIVE, "agrees with the discovery cohort too loosely to tell")
+        if np.isnan(self.expected):
+            return Verdict(INCONCLUSIVE, "agrees, but a model of format 1 cannot tell it from a continuum: fit again")
+        return Verdict(REPLICATED)
+
+
+class Subtype(NamedTuple):
+    """What is known of one. It is `rare` if its share is clearly under half of the discovery's."""
+
+    n_patients: int
+    n_discovery: int
+    information: float
+    rare: bool
+    evidence: Evidence
+
+    def obstacle(self, n_cohort: int) -> str:
+        """Why it cannot be judged, or nothing."""
+        if self.n_patients < MIN_PATIENTS:
+            return f"has under {MIN_PATIENTS} patients here"
+        if n_cohort - self.n_patients < MIN_PATIENTS:
+            return f"has under {MIN_PATIENTS} other patients to be compared with"
+        if self.n_discovery < MIN_PATIENTS:
+            return f"had under {MIN_PATIENTS} patients in the discovery cohort"
+        if self.information < MIN_INFORMATION or np.isnan([self.evidence.concordance, self.evidence.low]).any():
+            return "cannot be told well enough from the features that were measured"
+        return ""
+
+
+def decide(subtypes: Sequence[Subtype], together: Evidence | None, calibrated: bool) -> tuple[list[Verdict], Verdict]:
+    """The verdict on each subtype, and on them all. `together` is of those without an obstacle, if there are any."""
+    counts, before = np.array([(each.n_patients, each.n_discovery) for each in subtypes]).T
+    obstacles = [each.obstacle(counts.sum()) for each in subtypes]
+    own = [
+        Verdict(INCONCLUSIVE, obstacle) if obstacle else each.evidence.judge()
+        for each, obstacle in zip(subtypes, obstacles, strict=True)
+    ]
+    if together is None:
+        return own, Verdict(INCONCLUSIVE)
+    whole, judged = together.judge(), np.array(obstacles) == ""
+    passed, failed = (np.array([each.verdict == word for each in own]) for word in (REPLICATED, NOT_REPLICATED))
+    rare = np.array([each.rare for each in subtypes])
+    lost = failed | (calibrated & rare & np.array([each.information >= MIN_INFORMATION for each in subtypes]))
+    if together.low < MIN_CONCORDANCE and failed.any() and before[lost].sum() > MAX_FAILED_SHARE * before.sum():
+        whole = Verdict(NOT_REPLICATED, OTHER_PATTERN)
+    values = np.array([each.evidence.concordance for each in subtypes])
+    backed = whole.verdict == REPLICATED or (whole.verdict == INCONCLUSIVE and passed.mean() > 0.5)
+    for place in np.flatnonzero(passed).tolist():
+        others = values[judged & (np.arange(len(own)) != place)]
+        # Calibration stretches a cohort that lacks a subtype until its nearest patients stand in for it.
+        doubts = {
+            ALONE: not backed,
+            TOO_RARE: calibrated and rare[place],
+            WEAKER: calibrated and len(others) and subtypes[place].evidence.high < others.mean() - MAX_LAG,
+        }
+        if reason := next((reason for reason, applies in doubts.items() if applies), ""):
+            own[place], passed[place] = Verdict(INCONCLUSIVE, reason), False
+    # Subtypes that were not judged cannot be spoken for, either way.
+    if before[judged].sum() <= before.sum() / 2:
+        return own, Verdict(INCONCLUSIVE)
+    # A subtype that is too small to judge is no objection, unless it has all but vanished.
+    objections = failed | (rare & ~passed) | np.array([each.reason == WEAKER for each in own])
+    complete = counts[passed].sum() > counts.sum() / 2 and not objections.any()
+    return own, whole if complete or whole.verdict == NOT_REPLICATED else Verdict(INCONCLUSIVE)
