@@ -20,6 +20,7 @@ nav:
       - your-files.md
       - choosing-k.md
       - batch-effects.md
+      - sample-mix-ups.md
       - report.md
       - new-patients.md
       - compare.md

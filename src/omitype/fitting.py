@@ -14,6 +14,7 @@ from omitype.notices import Notice
 from omitype.preprocess import Missing, Preparation, Prepared, ViewOptions, prepare
 from omitype.selection import Evidence, resampled_votes, weigh_k
 from omitype.selection.evidence import MIN_PATIENTS
+from omitype.selection.mismatches import find_mismatches, mismatch_notices
 from omitype.selection.omics import contribution_table, missingness_table, require_comparable
 from omitype.selection.tables import consensus_table, splits_table, stability_table, subtypes_table
 from omitype.subtyping import Subtyping
@@ -68,6 +69,7 @@ def find_subtypes(
         "consensus_matrix": consensus_table(data.samples, labels, confidence, votes),
         "omics_contribution": contribution_table(data, labels, seed),
         "missingness": missingness_table(data, labels),
+        "sample_mismatches": find_mismatches(data),
     }
     if evidence.table is not None:
         tables["k_evidence"] = evidence.table.assign(chosen=evidence.table["k"] == k)
@@ -115,6 +117,7 @@ def _notices(
         first, *others = evidence.table.sort_values("rank")["k"].head(3)
         runners_up = f", ahead of {' and '.join(map(str, others))}" if others else ""
         yield Notice(f"The evidence favours k = {first}{runners_up}.")
+    yield from mismatch_notices(tables["sample_mismatches"])
     for (name, view), linked in zip(data.views.items(), is_linked(data), strict=True):
         if name not in getattr(estimator, "omics_used_", data.views):
             yield Notice(f"{name} cannot be told from noise, and was not used to find the subtypes.", "caution")

@@ -10,8 +10,10 @@ import pandas as pd
 
 from omitype import io
 from omitype.analysis import known_subtypes
+from omitype.analysis.association.factors import GROUPINGS, factor_of
 from omitype.clinical import interpret
 from omitype.clinical.cells import tidy
+from omitype.clinical.options import possible_columns
 from omitype.clinical.survival_columns import find_survival
 from omitype.clinical.variables import Clinical
 from omitype.cohort import Cohort
@@ -62,7 +64,7 @@ def load_study(source: Source, settings: Settings, features: Mapping[str, Sequen
     if settings.umap:
         import_extra("umap", "umap", "--umap")
     gene_sets = _read_gene_sets(settings.gene_sets)
-    outcomes = _outcome_columns(settings)
+    outcomes = possible_columns(settings.time, settings.event) | set(filter(None, [settings.truth]))
     if isinstance(source, Cohort):
         if settings.reading:
             raise InputError(f"'{next(iter(settings.reading))}' is for reading files. Pass it to omitype.read instead.")
@@ -74,7 +76,7 @@ def load_study(source: Source, settings: Settings, features: Mapping[str, Sequen
     if settings.truth is not None:
         known_subtypes(cohort, settings.truth)
     clinical = None
-    if cohort.clinical is not None or settings.time or settings.event:
+    if cohort.clinical is not None or settings.time not in (None, "none") or settings.event:
         clinical = interpret(_clinical_table(cohort, "--time and --event"), settings.time, settings.event)
     covariates = _covariates(cohort, clinical, settings)
     checksums = cohort.checksums | {file.name: checksum(file) for file in settings.gene_sets}
@@ -84,14 +86,6 @@ def load_study(source: Source, settings: Settings, features: Mapping[str, Sequen
 def checksum(path: Path) -> str:
     """A file's SHA-256, as in `Cohort.checksums`."""
     return sources.Source.given(path).checksum()
-
-
-def _outcome_columns(settings: Settings) -> set[str]:
-    """Every column that --truth, --time COLUMN:UNIT and --event COLUMN=VALUE can mean."""
-    columns = {option for option in (settings.truth, settings.time, settings.event) if option}
-    for option, mark in ((settings.time or "", ":"), (settings.event or "", "=")):
-        columns |= {option[:at] for at, character in enumerate(option) if character == mark}
-    return columns
 
 
 def _read_gene_sets(files: Sequence[Path]) -> dict[str, Mapping[str, Sequence[str]]]:
@@ -123,4 +117,6 @@ def _covariates(cohort: Cohort, clinical: Clinical | None, settings: Settings) -
                 f"--covariate: '{name}' is {role}. The subtypes are judged against it, so it must not shape them. "
                 "Regress out technical factors only, such as batch."
             )
-    return pd.DataFrame({name: tidy(table[name]) for name in settings.covariates})
+    columns = pd.DataFrame({name: tidy(table[name]) for name in settings.covariates})
+    batches = [name for name, column in columns.items() if factor_of(name, column.dropna()) in GROUPINGS]
+    return columns.astype(dict.fromkeys(batches, "category"))

@@ -51,9 +51,9 @@ _OPTIONS = {
     "signature": _option("--signature", "", "Fitting", "Also find about 50 features that classify patients.", bool),
     "signature_omics": _option("--signature-omics", "NAME", "Fitting", "Find that signature in this omics."),
     "truth": _option("--truth", "COLUMN", "Clinical", "Known subtypes to compare with. Never used in fitting."),
-    "time": _option("--time", "COLUMN", "Clinical", "Survival time. COLUMN:months states its unit."),
+    "time": _option("--time", "COLUMN", "Clinical", "Survival time: COLUMN[,COLUMN][-START][:UNIT], or none."),
     "event": _option(
-        "--event", "COLUMN", "Clinical", "Survival event. COLUMN=VALUE,VALUE says which values are events."
+        "--event", "COLUMN", "Clinical", "Survival event: COLUMN[=VALUE,...][:blank=censored|event|unknown]."
     ),
     "gene_sets": _option("--gene-sets", "FILE", "Report", "A GMT file of your own gene sets. Repeatable.", list[str]),
     "umap": _option("--umap", "", "Report", "Add a UMAP of the patients (needs the 'umap' extra).", bool),

@@ -15,9 +15,12 @@ def save_and_show(result: "Result", destination: Destination, show: Callable[["R
     """Save the result, let `show` print the command's own lines, then print the findings, cautions and files."""
     with show_progress(), step("Writing the result"):
         result = result.save(destination)
+    # Groups that follow a batch are called that before they are called subtypes.
+    notices, n_first = result.summary["notices"], len(result.summary.get("follows_batches", ()))
+    show_cautions(notices[:n_first], bold=True)
     show(result)
     _show_findings(result)
-    show_cautions(result.summary)
+    show_cautions(notices[n_first:])
     say()
     for name in ("report.html", "subtypes.tsv", "model"):
         if name in destination.writes and (destination.folder / name).exists():

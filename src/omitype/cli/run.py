@@ -17,11 +17,9 @@ from omitype.cli.options import (
     with_settings,
 )
 from omitype.cli.outcome import save_and_show, show_subtypes
-from omitype.cli.terminal import say
 from omitype.output import Destination
 
 if TYPE_CHECKING:
-    from omitype.result import Result
     from omitype.settings import Settings
 
 
@@ -51,11 +49,4 @@ def _fit_and_save(command: str, inputs: list[str], out: Path, settings: "Setting
     destination = Destination(out, command, overwrite, [*inputs, *settings.files])
     from omitype.pipeline import fit_command
 
-    save_and_show(fit_command(command, inputs, settings, destination.checkpoint), destination, _show)
-
-
-def _show(result: "Result") -> None:
-    """Groups that follow a batch are called that before they are called subtypes."""
-    for notice in result.summary["notices"][: len(result.summary["follows_batches"])]:
-        say(f"Caution: {notice['message']}", "yellow", bold=True)
-    show_subtypes(result)
+    save_and_show(fit_command(command, inputs, settings, destination.checkpoint), destination, show_subtypes)

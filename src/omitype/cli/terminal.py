@@ -1,7 +1,7 @@
 """What commands print."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import typer
@@ -17,11 +17,11 @@ def say(text: str = "", colour: str | None = None, bold: bool = False) -> None:
     typer.secho(printable(text), fg=colour, bold=bold or None)
 
 
-def show_cautions(summary: Mapping[str, Any]) -> None:
+def show_cautions(notices: Iterable[Mapping[str, str]], bold: bool = False) -> None:
     """Print the notices that may change how a result should be read."""
-    for notice in summary["notices"]:
+    for notice in notices:
         if notice["level"] == "caution":
-            say(f"Caution: {notice['message']}", "yellow")
+            say(f"Caution: {notice['message']}", "yellow", bold=bold)
 
 
 def exit_if_failed(summary: Mapping[str, Any]) -> None:

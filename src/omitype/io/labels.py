@@ -8,6 +8,7 @@ import pandas as pd
 
 from omitype.clinical.cells import is_missing, plain_name
 from omitype.errors import InputError
+from omitype.formulas import unquote_formula
 from omitype.io import names, workbook
 from omitype.io.clinical_tables import with_ids
 from omitype.io.frames import as_text, frame_annotations, read_parquet
@@ -55,7 +56,7 @@ def read_labels(
     matches = ids.match(given, known)
     for name, sample, label in zip(given, matches, values, strict=True):
         if sample and not is_missing(label):
-            candidates.setdefault(sample, set()).add((name != sample, ids.tissue(name), label))
+            candidates.setdefault(sample, set()).add((name != sample, ids.tissue(name), unquote_formula(label)))
     if not candidates:
         raise InputError(
             f"{source.origin} labels none of the cohort's samples: it has {examples(given)} where the cohort has "

@@ -1,6 +1,5 @@
 """Turn the covariates that the user names into columns that can be regressed out."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -10,7 +9,6 @@ import pandas as pd
 from omitype.errors import InputError
 from omitype.notices import examples
 
-BATCH_NAME = re.compile(r"batch|plate|site|cent(er|re)|run|lane|chip|slide", re.IGNORECASE)
 MAX_CODED_LEVELS = 12
 # The effect of a smaller batch is its patients' own profiles: removing it would erase them, and saving it expose them.
 MIN_BATCH_SIZE = 3
@@ -25,13 +23,13 @@ class Covariates:
 
     @classmethod
     def fit(cls, table: pd.DataFrame | None) -> "Covariates":
-        """Whole numbers are batch codes if they take few values or the column's name says so."""
+        """Whole numbers are batch codes if they take few values or the column is categorical."""
         levels, means = {}, {}
         for name in sorted([] if table is None else table.columns):
             assert table is not None
             column = table[name].dropna()
-            numbers = pd.to_numeric(column, errors="coerce").astype(float)
-            coded = (numbers % 1 == 0).all() and (column.nunique() <= MAX_CODED_LEVELS or BATCH_NAME.search(name))
+            numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
+            coded = (numbers % 1 == 0).all() and (column.nunique() <= MAX_CODED_LEVELS or column.dtype == "category")
             if numbers.notna().all() and not coded:
                 means[name] = float(numbers.mean())
                 continue

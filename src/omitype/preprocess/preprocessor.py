@@ -27,6 +27,11 @@ class Preprocessor:
     transforms: Mapping[str, ViewTransform]
     covariates: Covariates
 
+    @property
+    def features(self) -> dict[str, pd.Index]:
+        """The fitted features of each omics."""
+        return {name: transform.features for name, transform in self.transforms.items()}
+
     def transform(self, cohort: Cohort) -> Prepared:
         """Preprocess the omics that this was fitted on; absent features are imputed."""
         views = {}

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from sklearn.base import clone
 
-from omitype.errors import OmitypeError
+from omitype.errors import FitError, InputError
 from omitype.methods.base import Method
 from omitype.methods.consensus import Consensus
 from omitype.methods.kmeans import subsample_kmeans
@@ -51,7 +51,7 @@ def _refit(estimator: Method, data: Prepared, item: tuple[np.ndarray, int]) -> n
     included, seed = item
     labels = np.full(len(data), -1)
     # A tiny subsample may not hold k groups, which says nothing against the fit on everyone.
-    with suppress(OmitypeError):
+    with suppress(InputError, FitError):
         refit = clone(estimator).set_params(random_state=seed).fit(data.subset(np.flatnonzero(included)))
         labels[included] = refit.labels_
     return labels

@@ -83,7 +83,7 @@ class DeepMethod(Method):
         elif self.preprocessor_ is None:
             raise InputError("This estimator was fitted on prepared data. Prepare new patients in the same way.")
         else:
-            data = self.preprocessor_.transform(Cohort(views))
+            data = self.preprocessor_.transform(Cohort(views, features=self.preprocessor_.features))
         inputs = Inputs.gather(data, self._scalings, self._groups, torch.device("cpu"))
         if not inputs.present.any(dim=1).all():
             raise InputError(f"Some patients have none of the fitted omics ({', '.join(self._scalings)}).")
