@@ -23,7 +23,7 @@ from omitype.subtyping import Subtyping
 
 RELATED = ({"luad", "lusc"}, {"stad", "coad"})
 WORDS = {True: "true", False: "false", None: "null"}
-N_ALONE = 40
+N_ALONE = 100
 
 
 class Models:
@@ -129,7 +129,8 @@ def levels(models):
             alike = model.omics[omics].transform.scale.kind == other.transform.scale.kind
             if alike and model.omics[omics].level_weights.any() and other.level_weights.any():
                 calls, refused = calls_of(model, omics, table)
-                alone = pd.concat(calls_of(model, omics, table.iloc[[row]])[0] for row in range(N_ALONE))
+                rows_alone = np.linspace(0, len(table) - 1, N_ALONE).astype(int)
+                alone = pd.concat(calls_of(model, omics, table.iloc[[row]])[0] for row in rows_alone)
                 confident = [(each["confidence"] >= CONFIDENT).mean() for each in (calls, alone)]
                 rows.append((source, target, omics, refused, *confident))
     table = pd.DataFrame(rows, columns=["model", "cohort", "omics", "refused", "as a cohort", "one at a time"])

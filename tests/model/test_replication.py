@@ -89,6 +89,13 @@ def test_an_absent_subtype_is_not_confirmed_and_neither_is_the_whole(absent, cal
     assert [verdict == "replicated" for verdict in verdicts] == [place != absent for place in range(4)]
 
 
+def test_a_distinct_subtype_replicates_where_the_others_do_not():
+    own, other = patients([40, 0, 0, 0]).views["protein"], patients([0, 40, 40, 40], seed=1, of=1).views["protein"]
+    table = pd.concat([own - tissue(0)[0], other - tissue(1)[0]])
+    replicated, verdicts = judged({"protein": table}, True)
+    assert replicated is None and [verdict == "replicated" for verdict in verdicts] == [True, False, False, False]
+
+
 def test_another_mix_replicates_but_a_subtype_of_few_patients_is_inconclusive():
     assert judged(patients([90, 15, 15, 30]), False) == (True, ["replicated"] * 4)
     assert judged(patients([30, 30, 30, 1]), False) == (None, [*["replicated"] * 3, "inconclusive"])

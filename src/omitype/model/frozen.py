@@ -32,7 +32,7 @@ from omitype.notices import Notice, examples
 from omitype.preprocess import Covariates
 
 MANY_UNCLASSIFIED = 0.1
-NOT_THERE = "not replicated: the subtypes' patterns are not in this cohort, which may be of another tissue"
+NOT_THERE = "no replication: this cohort lacks the subtypes' patterns, and may be of another tissue"
 
 logger = logging.getLogger(__name__)
 

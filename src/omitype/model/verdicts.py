@@ -2,7 +2,7 @@
 
 A subtype replicates if it differs from the other patients as it did (concordance), and stands apart from them as
 far as it did (separation). The subtypes together must pass too: tissues share programmes such as proliferation or
-an immune infiltrate, so one subtype that agrees where the others do not shows nothing.
+an immune infiltrate, so a subtype that agrees where the others do not shows nothing, unless it is distinct.
 """
 
 from collections.abc import Sequence
@@ -57,6 +57,10 @@ class Evidence(NamedTuple):
             return Verdict(INCONCLUSIVE, "agrees, but a model of format 1 cannot tell it from a continuum: fit again")
         return Verdict(REPLICATED)
 
+    def is_distinct(self) -> bool:
+        """Whether it clearly agrees, and stands apart in both cohorts, as no slice of a shared programme does."""
+        return self.low >= MIN_CONCORDANCE and min(self.separation, self.expected) > SEPARATION_TOLERANCE
+
 
 class Subtype(NamedTuple):
     """What is known of one. It is `rare` if its share is clearly under half of the discovery's."""
@@ -90,28 +94,38 @@ def decide(subtypes: Sequence[Subtype], together: Evidence | None, calibrated: b
     ]
     if together is None:
         return own, Verdict(INCONCLUSIVE)
-    whole, judged = together.judge(), np.array(obstacles) == ""
-    passed, failed = (np.array([each.verdict == word for each in own]) for word in (REPLICATED, NOT_REPLICATED))
-    rare = np.array([each.rare for each in subtypes])
-    lost = failed | (calibrated & rare & np.array([each.information >= MIN_INFORMATION for each in subtypes]))
-    if together.low < MIN_CONCORDANCE and failed.any() and before[lost].sum() > MAX_FAILED_SHARE * before.sum():
-        whole = Verdict(NOT_REPLICATED, OTHER_PATTERN)
-    values = np.array([each.evidence.concordance for each in subtypes])
-    backed = whole.verdict == REPLICATED or (whole.verdict == INCONCLUSIVE and passed.mean() > 0.5)
-    for place in np.flatnonzero(passed).tolist():
-        others = values[judged & (np.arange(len(own)) != place)]
+    whole, judged = _pooled(subtypes, own, together, calibrated), np.array(obstacles) == ""
+    backed = whole.verdict == REPLICATED or (whole.verdict == INCONCLUSIVE and _are(own, REPLICATED).mean() > 0.5)
+    concordances = np.array([each.evidence.concordance for each in subtypes])
+    for place in np.flatnonzero(_are(own, REPLICATED)).tolist():
+        subtype, others = subtypes[place], concordances[judged & (np.arange(len(own)) != place)]
         # Calibration stretches a cohort that lacks a subtype until its nearest patients stand in for it.
         doubts = {
-            ALONE: not backed,
-            TOO_RARE: calibrated and rare[place],
-            WEAKER: calibrated and len(others) and subtypes[place].evidence.high < others.mean() - MAX_LAG,
+            ALONE: not backed and not subtype.evidence.is_distinct(),
+            TOO_RARE: calibrated and subtype.rare,
+            WEAKER: calibrated and len(others) and subtype.evidence.high < others.mean() - MAX_LAG,
         }
         if reason := next((reason for reason, applies in doubts.items() if applies), ""):
-            own[place], passed[place] = Verdict(INCONCLUSIVE, reason), False
+            own[place] = Verdict(INCONCLUSIVE, reason)
+    passed = _are(own, REPLICATED)
     # Subtypes that were not judged cannot be spoken for, either way.
     if before[judged].sum() <= before.sum() / 2:
         return own, Verdict(INCONCLUSIVE)
+    if whole.verdict == NOT_REPLICATED:
+        return own, Verdict(INCONCLUSIVE) if passed.any() else whole
     # A subtype that is too small to judge is no objection, unless it has all but vanished.
-    objections = failed | (rare & ~passed) | np.array([each.reason == WEAKER for each in own])
-    complete = counts[passed].sum() > counts.sum() / 2 and not objections.any()
-    return own, whole if complete or whole.verdict == NOT_REPLICATED else Verdict(INCONCLUSIVE)
+    doubted = np.array([subtype.rare or each.reason == WEAKER for subtype, each in zip(subtypes, own, strict=True)])
+    objections = _are(own, NOT_REPLICATED) | (doubted & ~passed)
+    return own, whole if counts[passed].sum() > counts.sum() / 2 and not objections.any() else Verdict(INCONCLUSIVE)
+
+
+def _pooled(subtypes: Sequence[Subtype], own: Sequence[Verdict], together: Evidence, calibrated: bool) -> Verdict:
+    """The verdict on the subtypes' mean. One that is borderline fails if subtypes of many patients are lost."""
+    before, failed = np.array([each.n_discovery for each in subtypes]), _are(own, NOT_REPLICATED)
+    vanished = np.array([calibrated and each.rare and each.information >= MIN_INFORMATION for each in subtypes])
+    many = failed.any() and before[failed | vanished].sum() > MAX_FAILED_SHARE * before.sum()
+    return Verdict(NOT_REPLICATED, OTHER_PATTERN) if many and together.low < MIN_CONCORDANCE else together.judge()
+
+
+def _are(verdicts: Sequence[Verdict], word: str) -> np.ndarray:
+    return np.array([each.verdict == word for each in verdicts])

@@ -98,6 +98,7 @@ def _replication(results: Results) -> Iterator[Block]:
             for row in subtypes
         ],
         ["validation_replication"],
+        "Patients are counted by their nearest subtype, which they may not have been given. "
         "Concordance, with its 95% interval, is 1 if the subtype differs from the other patients just as it did in "
         f"the discovery cohort, and must reach {MIN_CONCORDANCE}. Separation is 0 for a slice of a continuum; where "
         "0 is expected, the pattern can replicate without the subtype being discrete.",
@@ -177,9 +178,9 @@ def on_prediction(results: Results) -> Iterator[str]:
         if row.n_patients
     ]
     yield (
-        f"With {manuscript.software(results)}, a classifier that had been frozen on the discovery cohort assigned "
-        f"{counted(summary.get('n_samples'), 'patient')} to its {summary.get('k')} subtypes"
-        f"{f', from {listed(used)}' * bool(used)}."
+        f"With {manuscript.software(results)}, a classifier that had been frozen on the discovery cohort's "
+        f"{summary.get('k')} subtypes was applied to {counted(summary.get('n_samples'), 'patient')}"
+        f"{f', using {listed(used)}' * bool(used)}."
     )
     if summary.get("calibrated"):
         yield (
