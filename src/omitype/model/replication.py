@@ -48,7 +48,8 @@ def replicate(
         return None
     margins = classifier.margins(np.array([patient.scores for patient in patients.values()]))
     counts, before = np.bincount(margins.argmax(axis=1), minlength=len(sizes)), np.array([*sizes.values()])
-    rare = wilson_interval(counts, np.full(len(sizes), n))[1] < before / before.sum() / 2
+    shares = before / before.sum()
+    rare = (counts < n * shares / 2) & (wilson_interval(counts, np.full(len(sizes), n))[1] < shares)
     comparisons, information = _cross_called(omics, classifier, measurements, pd.Index(list(patients)))
     estimates, here = concordances(comparisons), tightness(margins)
     expected, errors = np.full(len(sizes), np.nan), here.error

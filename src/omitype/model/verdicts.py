@@ -63,7 +63,7 @@ class Evidence(NamedTuple):
 
 
 class Subtype(NamedTuple):
-    """What is known of one. It is `rare` if its share is clearly under half of the discovery's."""
+    """What is known of one. It is `rare` if its share is under half of the discovery's, and lower beyond chance."""
 
     n_patients: int
     n_discovery: int
