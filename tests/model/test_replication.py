@@ -147,4 +147,6 @@ def test_one_patient_with_no_negative_value_is_not_taken_for_z_scores():
     table = cohort.views["protein"]
     z_scores = (table - table.mean()) / table.std()
     with pytest.raises(InputError, match="no value is negative"):
-        model_of(Cohort({"protein": z_scores}, cohort.clinical)).predict({"protein": z_scores[:1] - z_scores.iloc[0].min()})
+        model_of(Cohort({"protein": z_scores}, cohort.clinical)).predict(
+            {"protein": z_scores[:1] - z_scores.iloc[0].min()}
+        )
