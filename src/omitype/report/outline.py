@@ -63,8 +63,10 @@ def _validation_heading(results: Results) -> Heading:
         ("Subtypes", count(summary.get("k"))),
         ("Discovered by", summary.get("method_title") or "A saved model"),
         ("Calibrated", "Yes" if summary.get("calibrated") else "No"),
+        ("Replicated", {True: "Yes", False: "No", None: "Inconclusive"}[summary.get("replicated")]),
     ]
-    return Heading("The subtypes in a second cohort", facts)
+    refuted = summary.get("replicated") is False
+    return Heading("The subtypes do not replicate here" if refuted else "The subtypes in a second cohort", facts)
 
 
 def _number_of_subtypes(results: Results) -> str:
