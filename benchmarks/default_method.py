@@ -17,7 +17,7 @@ from omitype.methods.consensus import elect
 from omitype.methods.partitions import matching
 from omitype.methods.votes import Votes
 from omitype.preprocess import prepare
-from omitype.selection import weigh_k
+from omitype.subtyping.evidence import weigh_k
 
 SEEDS = range(3)
 MEMBERS = Consensus().members

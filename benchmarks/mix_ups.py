@@ -14,7 +14,7 @@ import pandas as pd
 from benchmarks.panel import DATA, load
 from omitype import Cohort, simulate
 from omitype.preprocess import Prepared, View, prepare
-from omitype.selection.mismatches import find_mismatches
+from omitype.subtyping.mismatches import find_mismatches
 
 N_SWAPPED, N_TRIALS = 4, 10
 

@@ -15,10 +15,10 @@ import omitype
 from benchmarks.panel import load, nmi, panel_names, published_k
 from omitype.analysis.survival import logrank_permutation
 from omitype.clinical import interpret
-from omitype.fitting import find_subtypes
 from omitype.methods.registry import DEFAULT_METHOD, create
 from omitype.model import UNCLASSIFIED, find_signature, train
 from omitype.preprocess import prepare
+from omitype.subtyping.fitting import find_subtypes
 
 PANEL_SIZE = 100
 CONFIDENT = 0.7

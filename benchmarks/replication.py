@@ -19,7 +19,7 @@ from omitype.methods.registry import DEFAULT_METHOD
 from omitype.model import train
 from omitype.model.replication import MIN_COHORT
 from omitype.preprocess import prepare
-from omitype.subtyping import Subtyping
+from omitype.subtyping.subtypes import Subtyping
 
 RELATED = ({"luad", "lusc"}, {"stad", "coad"})
 WORDS = {True: "true", False: "false", None: "null"}

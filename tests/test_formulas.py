@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import omitype
 from omitype import Result, simulate
-from omitype.formulas import quote_formulas, unquote_formulas, write_tsv
-from omitype.output.downloads import quote_downloads
+from omitype.core.formulas import quote_formulas, unquote_formulas, write_tsv
+from omitype.results.output.downloads import quote_downloads
 from omitype.simulate.files import write_cohort
 
 

@@ -9,7 +9,7 @@ import omitype
 from omitype import Cohort, InputError
 from omitype.analysis import characterisation, characterise, find_markers, labelled_omics
 from omitype.clinical import interpret
-from omitype.subtyping import Subtyping
+from omitype.subtyping.subtypes import Subtyping
 
 ROOT = Path(__file__).parents[2]
 BRCA = ROOT.parent / "shared/data/cohorts/brca"

@@ -21,7 +21,7 @@ def refused(cli, tmp_path):
 
 @pytest.fixture
 def no_fitting(monkeypatch):
-    monkeypatch.setattr("omitype.fitting.find_subtypes", lambda *_, **__: pytest.fail("Fitting began."))
+    monkeypatch.setattr("omitype.subtyping.fitting.find_subtypes", lambda *_, **__: pytest.fail("Fitting began."))
 
 
 def test_no_shared_ids(refused, tables, write_study, tmp_path):

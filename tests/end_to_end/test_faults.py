@@ -16,11 +16,11 @@ import omitype
 # The command with its fit already done. It gets a signal when subtypes.tsv has been written and the model has not.
 SIGNALLED = """
 import os, signal, sys, time
-import omitype.pipeline
+import omitype.workflows.run
 from omitype.cli import main
 from omitype.model import Model
 number = int(sys.argv.pop())
-omitype.pipeline.fit_command = lambda *_: omitype.Result.load(sys.argv[-1])
+omitype.workflows.run.fit_command = lambda *_: omitype.Result.load(sys.argv[-1])
 signal.signal(signal.SIGINT, signal.default_int_handler)
 Model.save = lambda *_: (os.kill(os.getpid(), number), time.sleep(60))
 main()
@@ -113,7 +113,7 @@ def test_an_interrupted_paper_preset_resumes_until_its_result_is_saved(cli, stud
     cli(*words, "-o", tmp_path / "out", expect=130)
     assert [path.name for path in tmp_path.iterdir()] == ["out.omitype-checkpoint"]
     with monkeypatch.context() as full_disk:
-        full_disk.setattr("omitype.result.write_tsv", Mock(side_effect=OSError("No space left on device")))
+        full_disk.setattr("omitype.results.result.write_tsv", Mock(side_effect=OSError("No space left on device")))
         cli(*words, "-o", tmp_path / "out", expect=2)
     cli("fit", study, *quick, "-o", tmp_path / "out")
     assert (tmp_path / "out.omitype-checkpoint").exists()

@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import omitype
 from omitype import InputError, simulate
-from omitype.errors import FitError
+from omitype.core.errors import FitError
 from omitype.methods.registry import METHODS, create
 from omitype.preprocess import prepare
 

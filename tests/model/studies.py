@@ -5,7 +5,7 @@ from functools import cache
 from omitype import Cohort, simulate
 from omitype.model import train
 from omitype.preprocess import prepare
-from omitype.subtyping import Subtyping
+from omitype.subtyping.subtypes import Subtyping
 
 OMICS = {"mrna": 300, "methylation": 200, "protein": 60}
 

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import omitype
-from omitype import Cohort, InputError, genes, simulate
+from omitype import Cohort, InputError, simulate
+from omitype.core import genes
 from omitype.model.matching import match_features
 from omitype.preprocess import ViewOptions
 from tests.model.studies import OMICS, accuracy, changed, halves, model_of, study, truth

@@ -8,7 +8,7 @@ import pytest
 from joblib import parallel_config
 
 from omitype import Result, figures
-from omitype.formulas import unquote_formulas
+from omitype.core.formulas import unquote_formulas
 from omitype.report import table_files, write_report
 from tests.report import awkward
 from tests.report.awkward import FORMULA, NAMES, PATH, SCRIPT

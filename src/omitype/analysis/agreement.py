@@ -5,9 +5,9 @@ import numpy.typing as npt
 import pandas as pd
 
 from omitype.analysis.findings import Findings
-from omitype.analysis.labels import as_groups, restricted
-from omitype.errors import InputError
-from omitype.notices import Notice
+from omitype.core.errors import InputError
+from omitype.core.labels import as_groups, restricted
+from omitype.core.notices import Notice
 
 
 def scores(truth: pd.Series | npt.ArrayLike, labels: pd.Series | npt.ArrayLike) -> dict[str, float]:

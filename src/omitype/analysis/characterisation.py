@@ -9,7 +9,6 @@ import pandas as pd
 from omitype.analysis.agreement import compare_with_truth
 from omitype.analysis.association import compare_clinical
 from omitype.analysis.findings import Findings
-from omitype.analysis.labels import as_groups, restricted
 from omitype.analysis.markers import find_markers
 from omitype.analysis.omics import labelled_omics
 from omitype.analysis.overview import describe_cohort
@@ -19,11 +18,12 @@ from omitype.analysis.survival import compare_survival
 from omitype.clinical.cells import tidy
 from omitype.clinical.variables import Clinical
 from omitype.cohort import Cohort
-from omitype.errors import InputError, OmitypeError, import_extra
-from omitype.notices import Notice, examples
+from omitype.core.errors import InputError, OmitypeError, import_extra
+from omitype.core.labels import as_groups, restricted
+from omitype.core.notices import Notice, examples
+from omitype.core.progress import track
 from omitype.preprocess import ViewOptions
-from omitype.progress import track
-from omitype.subtyping import Subtyping
+from omitype.subtyping.subtypes import Subtyping
 
 MAX_SUBTYPES = 50
 _SMALL_SUBTYPE = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from omitype.notices import Notice
+from omitype.core.notices import Notice
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from omitype import genes
 from omitype.analysis.contrasts import MIN_PATIENTS, GroupStatistics
-from omitype.analysis.labels import as_groups, codes, restricted
 from omitype.cohort import Cohort
-from omitype.parallel import map_tasks
+from omitype.core import genes
+from omitype.core.labels import as_groups, codes, restricted
+from omitype.core.parallel import map_tasks
 from omitype.preprocess import Scale, ViewOptions
 
 # Small enough that sorting a block stays in the processor's cache.

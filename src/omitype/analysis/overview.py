@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.findings import Findings
-from omitype.analysis.labels import codes
 from omitype.cohort import Cohort
+from omitype.core.labels import codes
 
 
 def describe_cohort(cohort: Cohort, groups: pd.Series) -> Findings:

@@ -21,7 +21,7 @@ from omitype.cli.report import report
 from omitype.cli.run import demo, fit, run
 from omitype.cli.simulate import simulate
 from omitype.cli.terminal import printable
-from omitype.errors import OmitypeError
+from omitype.core.errors import OmitypeError
 
 COMMANDS: list[Command] = [
     demo,

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from omitype.cli.options import CLINICAL, FITTING, READING, Inputs, with_settings
 from omitype.cli.terminal import say
+from omitype.core.progress import show_progress
 from omitype.methods.registry import DEFAULT_METHOD, create
-from omitype.progress import show_progress
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from omitype.cohort import Cohort
-    from omitype.notices import Notice
-    from omitype.settings import Settings
+    from omitype.core.notices import Notice
+    from omitype.workflows.settings import Settings
 
 _DROPPED = {
     "n_mostly_missing": "mostly missing",
@@ -30,8 +30,8 @@ _FEW_PATIENTS = 20
 @with_settings(*READING, *FITTING, *CLINICAL)
 def check(inputs: Inputs, settings: "Settings") -> None:
     """Show what would be read, matched, dropped and transformed. Nothing is fitted or written."""
-    from omitype.fitting import prepare_for
-    from omitype.study import load_study
+    from omitype.subtyping.fitting import prepare_for
+    from omitype.workflows.study import load_study
 
     with show_progress():
         study = load_study(inputs, settings)

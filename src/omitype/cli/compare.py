@@ -8,13 +8,13 @@ from omitype.cli.options import CLINICAL, FITTING, READING, RUNNING, Inputs, Out
 from omitype.cli.outcome import origin_of_k, save_and_show
 from omitype.cli.terminal import say
 from omitype.methods.registry import METHODS
-from omitype.output import Destination
+from omitype.results.output import Destination
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from omitype.result import Result
-    from omitype.settings import Settings
+    from omitype.results.result import Result
+    from omitype.workflows.settings import Settings
 
 Methods = Annotated[
     list[str] | None,
@@ -55,7 +55,7 @@ def compare(
 ) -> None:
     """Set several methods, and each omics alone, side by side."""
     destination = Destination(out, "compare", overwrite, [*inputs, *settings.files])
-    from omitype.comparison import compare_command
+    from omitype.workflows.compare import compare_command
 
     names = [name for listed in methods or () for name in listed.replace(",", " ").split()]
     save_and_show(compare_command(inputs, names, all_patients, settings), destination, _show_comparison)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from omitype.cli.terminal import say
-from omitype.progress import show_progress
+from omitype.core.progress import show_progress
 
 
 def download(
@@ -24,7 +24,7 @@ def download(
 ) -> None:
     """Download a TCGA cohort from UCSC Xena into a folder that is ready to run."""
     from omitype.io import xena
-    from omitype.output.downloads import quote_downloads
+    from omitype.results.output.downloads import quote_downloads
 
     names = [name.strip() for listed in omics or xena.DEFAULT_OMICS for name in listed.split(",")]
     with show_progress():

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.methods.registry import DEFAULT_METHOD, METHODS
 
 Command = Callable[..., None]
@@ -83,7 +83,7 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def gather(**arguments: Any) -> None:
-            from omitype.settings import load_settings
+            from omitype.workflows.settings import load_settings
 
             given = {name: value for name in offered if (value := arguments.pop(name)) not in (None, [])}
             if "orientation" in given:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from omitype.cli.terminal import exit_if_failed, say, show_cautions
-from omitype.output import Destination
-from omitype.progress import show_progress, step
+from omitype.core.progress import show_progress, step
+from omitype.results.output import Destination
 
 if TYPE_CHECKING:
-    from omitype.result import Result
+    from omitype.results.result import Result
 
 
 def save_and_show(result: "Result", destination: Destination, show: Callable[["Result"], None]) -> None:
@@ -30,7 +30,7 @@ def save_and_show(result: "Result", destination: Destination, show: Callable[["R
 
 def show_subtypes(result: "Result") -> None:
     """Print the verdict and the size of each subtype."""
-    from omitype.analysis.labels import natural_order
+    from omitype.core.labels import natural_order
 
     summary = result.summary
     k, n, supported = summary["k"], summary["n_samples"], summary["subtypes_supported"]

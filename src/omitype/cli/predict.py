@@ -8,11 +8,11 @@ import typer
 from omitype.cli.options import CLINICAL, READING, RUNNING, Inputs, Out, Overwrite, with_settings
 from omitype.cli.outcome import save_and_show
 from omitype.cli.terminal import say
-from omitype.output import Destination
+from omitype.results.output import Destination
 
 if TYPE_CHECKING:
-    from omitype.result import Result
-    from omitype.settings import Settings
+    from omitype.results.result import Result
+    from omitype.workflows.settings import Settings
 
 ModelFolder = Annotated[
     Path, typer.Argument(metavar="MODEL", help="The folder OUT/model of a fit.", show_default=False)
@@ -34,7 +34,7 @@ def predict(
 ) -> None:
     """Classify new patients, and with a clinical table validate the subtypes in them."""
     destination = Destination(out, "predict", overwrite, [model, *inputs, *settings.files])
-    from omitype.validation import predict_command
+    from omitype.workflows.predict import predict_command
 
     save_and_show(predict_command(model, inputs, settings, calibrate), destination, _show_calls)
 

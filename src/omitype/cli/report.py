@@ -7,10 +7,10 @@ import typer
 
 from omitype.cli.options import CLINICAL, READING, REPORTING, RUNNING, Inputs, Out, Overwrite, with_settings
 from omitype.cli.outcome import save_and_show, show_subtypes
-from omitype.output import Destination
+from omitype.results.output import Destination
 
 if TYPE_CHECKING:
-    from omitype.settings import Settings
+    from omitype.workflows.settings import Settings
 
 Subtypes = Annotated[
     Path,
@@ -22,6 +22,6 @@ Subtypes = Annotated[
 def report(inputs: Inputs, subtypes: Subtypes, out: Out, settings: "Settings", overwrite: Overwrite = False) -> None:
     """Write the report on any labelling: a fit's, or another tool's."""
     destination = Destination(out, "report", overwrite, [*inputs, subtypes, *settings.files])
-    from omitype.pipeline import report_command
+    from omitype.workflows.run import report_command
 
     save_and_show(report_command(inputs, subtypes, settings, destination.folder), destination, show_subtypes)

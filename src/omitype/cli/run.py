@@ -17,10 +17,10 @@ from omitype.cli.options import (
     with_settings,
 )
 from omitype.cli.outcome import save_and_show, show_subtypes
-from omitype.output import Destination
+from omitype.results.output import Destination
 
 if TYPE_CHECKING:
-    from omitype.settings import Settings
+    from omitype.workflows.settings import Settings
 
 
 @with_settings(*FITTING, *SIGNATURE, *CLINICAL, *REPORTING, *RUNNING, "scheduler")
@@ -47,6 +47,6 @@ def fit(inputs: Inputs, out: Out, settings: "Settings", overwrite: Overwrite = F
 
 def _fit_and_save(command: str, inputs: list[str], out: Path, settings: "Settings", overwrite: bool) -> None:
     destination = Destination(out, command, overwrite, [*inputs, *settings.files])
-    from omitype.pipeline import fit_command
+    from omitype.workflows.run import fit_command
 
     save_and_show(fit_command(command, inputs, settings, destination.checkpoint), destination, show_subtypes)

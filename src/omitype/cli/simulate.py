@@ -6,12 +6,12 @@ import typer
 
 from omitype.cli.options import RUNNING, Out, Overwrite, with_settings
 from omitype.cli.terminal import say
-from omitype.errors import InputError
-from omitype.output import Destination
-from omitype.progress import show_progress, step
+from omitype.core.errors import InputError
+from omitype.core.progress import show_progress, step
+from omitype.results.output import Destination
 
 if TYPE_CHECKING:
-    from omitype.settings import Settings
+    from omitype.workflows.settings import Settings
 
 _REALISTIC, _DILCR = "The realistic cohort", "The DILCR paper's simulation"
 
@@ -72,9 +72,9 @@ def simulate(
     destination = Destination(out, "simulate", overwrite, template or ())
 
     from omitype.io import read
+    from omitype.results.summary import summarise
     from omitype.simulate import cohort, dilcr_cohort
     from omitype.simulate.files import write_cohort
-    from omitype.summary import summarise
 
     seed = settings.seed
     with show_progress():

@@ -9,7 +9,7 @@ from omitype.clinical.dates import read_dates
 from omitype.clinical.events import events_if_certain, how_to_name_values, is_coded, tells_vital_status
 from omitype.clinical.survival_columns import DEATH_ENDPOINTS, SurvivalColumns, endpoint_in, is_bare_event
 from omitype.clinical.variables import Endpoint
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 
 # Fewer patients than this show no pattern.
 _ENOUGH = 5

@@ -12,8 +12,8 @@ from omitype.clinical.survival_columns import SurvivalColumns, could_time, is_la
 from omitype.clinical.thinning import Thinning, thinning
 from omitype.clinical.times import read_days
 from omitype.clinical.variables import Endpoint
-from omitype.errors import InputError
-from omitype.notices import Notice, examples
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 
 
 def build_endpoint(table: pd.DataFrame, columns: SurvivalColumns, choices: Choices) -> tuple[Endpoint, list[Notice]]:

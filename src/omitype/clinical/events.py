@@ -6,8 +6,8 @@ import pandas as pd
 
 from omitype.clinical.cells import plain_name, spellings
 from omitype.clinical.survival_columns import DEATH_ENDPOINTS, ENDPOINTS
-from omitype.errors import InputError
-from omitype.notices import examples
+from omitype.core.errors import InputError
+from omitype.core.notices import examples
 
 _DEAD = r"dead|death|died|deceased|expired|dod|(dead|died) (of|from|with) (disease|tumou?r|cancer)"
 _ALIVE = r"(alive|living)( .*)?|surviv(ed|or|ing)|ned|awd"

@@ -19,8 +19,8 @@ from omitype.clinical.survival_columns import (
     is_bare_event,
 )
 from omitype.clinical.variables import Clinical, Endpoint
-from omitype.errors import InputError
-from omitype.notices import Notice, examples
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 
 
 def interpret(table: pd.DataFrame, time: str | None = None, event: str | None = None) -> Clinical:

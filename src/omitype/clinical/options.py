@@ -7,8 +7,8 @@ from difflib import get_close_matches
 import pandas as pd
 
 from omitype.clinical.survival_columns import DAYS_PER
-from omitype.errors import InputError
-from omitype.notices import examples
+from omitype.core.errors import InputError
+from omitype.core.notices import examples
 
 BLANKS = {"censored": 0.0, "event": 1.0, "unknown": float("nan")}
 

@@ -8,7 +8,7 @@ from omitype.clinical.cells import numbers, plain_name, spellings
 from omitype.clinical.events import events_if_certain
 from omitype.clinical.interpretation import survival_in
 from omitype.clinical.survival_columns import DEATH_ENDPOINTS, SurvivalColumns
-from omitype.notices import Notice, examples
+from omitype.core.notices import Notice, examples
 
 _PRIMARY_CELL = re.compile(r"(primary|initial|index|first)( solid)?( tumou?r| diagnosis| disease| cancer)?")
 _PRIMARY_FLAG = re.compile(r"\b(primary|initial|index|first|main|principal)\b")

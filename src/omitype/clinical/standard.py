@@ -8,7 +8,7 @@ import pandas as pd
 
 from omitype.clinical.cells import numbers, plain_name, spellings
 from omitype.clinical.survival_columns import DAYS_PER, unit_in
-from omitype.notices import Notice, examples
+from omitype.core.notices import Notice, examples
 
 _OLDEST_YEARS = 125
 _ROMAN = {"0": "0", "1": "I", "2": "II", "3": "III", "4": "IV"}

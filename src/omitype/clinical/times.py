@@ -8,8 +8,8 @@ import pandas as pd
 from omitype.clinical.cells import numbers, plain_name
 from omitype.clinical.dates import likely_start, read_dates
 from omitype.clinical.survival_columns import DAYS_PER, unit_in
-from omitype.errors import InputError
-from omitype.notices import Notice
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice
 
 _LONGEST_YEARS = 80
 # Fewer values than this show no pattern.

@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.figures import (
     agreement,
     clinical,

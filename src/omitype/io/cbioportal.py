@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from omitype.core.notices import Notice
 from omitype.io.sources import Source
 from omitype.io.tables import Found, Specimen
 from omitype.io.text import text_lines
-from omitype.notices import Notice
 
 _OMICS = ("COPY_NUMBER_ALTERATION", "MRNA_EXPRESSION", "METHYLATION", "PROTEIN_LEVEL", "MUTATION_EXTENDED")
 

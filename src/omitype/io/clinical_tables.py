@@ -8,7 +8,8 @@ import pandas as pd
 
 from omitype.clinical.cells import plain_name, tidy
 from omitype.clinical.repeated_rows import merge_rows
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 from omitype.io import names
 from omitype.io.frames import as_text
 from omitype.io.numbers import is_text
@@ -16,7 +17,6 @@ from omitype.io.orientation import patient_keys
 from omitype.io.samples import SampleIds
 from omitype.io.sources import stem
 from omitype.io.tables import Annotations
-from omitype.notices import Notice, examples
 
 _MANY_NUMBERS = 30
 

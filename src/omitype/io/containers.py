@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omitype.errors import InputError, import_extra
+from omitype.core.errors import InputError, import_extra
 from omitype.io import limits
 from omitype.io.frames import as_text
 from omitype.io.samples import SampleIds

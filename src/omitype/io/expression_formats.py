@@ -7,14 +7,14 @@ from itertools import islice
 
 import pandas as pd
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 from omitype.io import limits
 from omitype.io.matrix import Layout, read_matrix
 from omitype.io.numbers import is_text
 from omitype.io.sheet import Sheet
 from omitype.io.tables import Annotations, Found, Matrix
 from omitype.io.text import Line
-from omitype.notices import Notice, examples
 
 # Of Firehose's several columns per sample, the first of these that the file has.
 _QUANTITIES = ("reads_per_million_miRNA_mapped", "normalized_count", "raw_count", "RPKM", "Beta_value", "read_count")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from omitype.errors import InputError, import_extra
+from omitype.core.errors import InputError, import_extra
 from omitype.io import limits, names
 from omitype.io.numbers import is_number, to_number
 from omitype.io.sources import NotData, Source, reading

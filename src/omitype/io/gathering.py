@@ -11,7 +11,9 @@ from typing import Any
 
 import pandas as pd
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
+from omitype.core.progress import track
 from omitype.io import cbioportal, containers, gdc, recognition
 from omitype.io.frames import frame_annotations
 from omitype.io.headerless import read_headerless
@@ -19,8 +21,6 @@ from omitype.io.sheet import Sheet
 from omitype.io.sources import NotData, Source, contents
 from omitype.io.tables import Found, Orientation
 from omitype.io.text import text_lines
-from omitype.notices import Notice, examples
-from omitype.progress import track
 
 
 def gather(

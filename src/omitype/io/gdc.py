@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
+from omitype.core.progress import track
 from omitype.io import limits
 from omitype.io.long_formats import Mutations, mutation_columns
 from omitype.io.matrix import Layout, read_matrix
@@ -16,8 +18,6 @@ from omitype.io.sheet import Sheet
 from omitype.io.sources import NotData, Source, contents
 from omitype.io.tables import Found, Matrix, Specimen
 from omitype.io.text import text_lines
-from omitype.notices import Notice, examples
-from omitype.progress import track
 
 # The omics' name, the column of features and the column of values.
 _HEADED = (

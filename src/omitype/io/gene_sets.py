@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.io.sources import Source
 from omitype.io.text import text_lines
 

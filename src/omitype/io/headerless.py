@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice
 from omitype.io import names
 from omitype.io.matrix import Layout, read_matrix
 from omitype.io.numbers import is_number
@@ -14,7 +15,6 @@ from omitype.io.sheet import Sheet
 from omitype.io.sources import NotData, Source
 from omitype.io.tables import Annotations, Found, Orientation
 from omitype.io.text import text_lines
-from omitype.notices import Notice
 
 
 def read_headerless(sources: Sequence[Source], orientations: Mapping[str, Orientation], found: Found) -> None:

@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from omitype.clinical.cells import is_missing, plain_name
-from omitype.errors import InputError
-from omitype.formulas import unquote_formula
+from omitype.core.errors import InputError
+from omitype.core.formulas import unquote_formula
+from omitype.core.notices import Notice, examples
 from omitype.io import names, workbook
 from omitype.io.clinical_tables import with_ids
 from omitype.io.frames import as_text, frame_annotations, read_parquet
@@ -17,7 +18,6 @@ from omitype.io.sheet import Sheet
 from omitype.io.sources import Source
 from omitype.io.tables import Annotations
 from omitype.io.text import text_lines
-from omitype.notices import Notice, examples
 
 _LABEL_HEADERS = ("subtype", "cluster", "label", "class", "group")
 _PATIENT_WORDS = {"patient", "case", "subject", "participant", "individual", "donor"}

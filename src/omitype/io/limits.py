@@ -1,6 +1,6 @@
 """The largest input that is read. Each limit sits above the largest real studies."""
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 
 MAX_PATIENTS = 50_000
 MAX_FEATURES = 2_000_000

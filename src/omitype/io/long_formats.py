@@ -6,12 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from omitype.clinical.cells import is_missing, plain_name
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice
 from omitype.io import limits, names
 from omitype.io.numbers import to_number
 from omitype.io.sheet import Sheet
 from omitype.io.tables import Found, Matrix
-from omitype.notices import Notice
 
 # MAF's Variant_Classification, and Sequence Ontology terms without "_variant", for changes that spare the protein.
 _SILENT = frozenset(

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from omitype.clinical.cells import is_missing
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.io import limits, names
 from omitype.io.numbers import (
     Comma,

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from omitype import genes
 from omitype.clinical.cells import plain_name
 from omitype.clinical.survival_columns import find_survival
-from omitype.intake.names import CLINICAL_HINT, CLINICAL_TABLE, NUMBERED_FEATURE, PROBE
-from omitype.intake.names import is_clinical as is_clinical_column
+from omitype.cohort.intake.names import CLINICAL_HINT, CLINICAL_TABLE, NUMBERED_FEATURE, PROBE
+from omitype.cohort.intake.names import is_clinical as is_clinical_column
+from omitype.core import genes
 
 TCGA_BARCODE = re.compile(
     r"tcga[-._](?P<site>[0-9a-z]{2})[-._](?P<person>[0-9a-z]{4})(?:[-._](?P<type>\d\d)(?!\d).*)?", re.IGNORECASE

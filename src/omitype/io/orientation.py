@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import examples
 from omitype.io import limits, names
 from omitype.io.samples import SampleIds
 from omitype.io.tables import Matrix, Orientation
-from omitype.notices import examples
 
 Verdict = tuple[Orientation, str]
 

@@ -8,7 +8,8 @@ from typing import Any, cast, get_args
 import pandas as pd
 
 from omitype.cohort import Cohort, position_notices
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 from omitype.io import clinical_tables, names
 from omitype.io.gathering import gather
 from omitype.io.labels import read_sample_map
@@ -19,7 +20,6 @@ from omitype.io.samples import SampleIds, require_same_padding
 from omitype.io.sources import Source
 from omitype.io.tables import Found, Matrix, Orientation
 from omitype.io.views import choose_samples, split_off_clinical, to_view
-from omitype.notices import Notice, examples
 
 
 def read(

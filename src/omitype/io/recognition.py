@@ -9,8 +9,9 @@ from itertools import chain, islice
 import pandas as pd
 
 from omitype.clinical.cells import plain_name
-from omitype.errors import InputError
-from omitype.intake.names import is_omics
+from omitype.cohort.intake.names import is_omics
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 from omitype.io import cbioportal, containers, gdc, names, workbook
 from omitype.io.expression_formats import has_second_header, read_firehose, read_gct, read_series_matrix
 from omitype.io.frames import as_text, frame_annotations, frame_matrix, read_parquet
@@ -21,7 +22,6 @@ from omitype.io.sheet import Sheet
 from omitype.io.sources import NotData, Source, reading
 from omitype.io.tables import Annotations, Found
 from omitype.io.text import Line, text_lines
-from omitype.notices import Notice, examples
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".gct", ".maf", ".cct", ".cbt", ".tsi", *workbook.SUFFIXES)
 _NOT_A_TABLE = re.compile(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from omitype.notices import Notice
+from omitype.core.notices import Notice
 
 _SCREENED_FEATURES = 200
 # Patients share a profile of mutations or copy-number calls by chance, but not one with this many levels.

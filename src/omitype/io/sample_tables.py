@@ -6,10 +6,10 @@ from dataclasses import replace
 import pandas as pd
 
 from omitype.clinical.cells import tidy
-from omitype.intake.specimens import Tissue, find_patients, find_tissues, with_shared_facts
+from omitype.cohort.intake.specimens import Tissue, find_patients, find_tissues, with_shared_facts
+from omitype.core.notices import Notice
 from omitype.io.names import TCGA_BARCODE
 from omitype.io.tables import Found, Specimen
-from omitype.notices import Notice
 
 
 def add_specimens(found: Found, outcomes: Collection[str]) -> None:

@@ -5,8 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from omitype.errors import InputError
-from omitype.intake.specimens import Tissue, tissue_of
+from omitype.cohort.intake.specimens import Tissue, tissue_of
+from omitype.core.errors import InputError
 from omitype.io.names import TCGA_BARCODE
 from omitype.io.tables import Specimen
 

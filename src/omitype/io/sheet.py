@@ -9,7 +9,7 @@ from typing import Literal
 
 import pandas as pd
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.io import limits
 from omitype.io.names import is_id_header
 from omitype.io.numbers import comma_meaning, is_number, is_text, plain_column

@@ -15,9 +15,9 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import IO
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice
 from omitype.io import limits
-from omitype.notices import Notice
 
 BLOCK_BYTES = 1 << 20
 _ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.IGNORECASE)

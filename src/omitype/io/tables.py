@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from omitype.core.notices import Notice
 from omitype.io.sources import NotData, Source
-from omitype.notices import Notice
 
 Orientation = Literal["rows", "columns"]
 

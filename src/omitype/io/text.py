@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import islice
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.io import limits
 from omitype.io.sources import BLOCK_BYTES, NotData, Source
 

@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from omitype.errors import InputError
-from omitype.intake.patients import FURTHER, NORMAL
-from omitype.intake.specimens import Tissue
+from omitype.cohort.intake.patients import FURTHER, NORMAL
+from omitype.cohort.intake.specimens import Tissue
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 from omitype.io import limits, names
 from omitype.io.samples import SampleIds
 from omitype.io.tables import Annotations, Found, Matrix
-from omitype.notices import Notice, examples
 
 _CHUNK_CELLS = 4_000_000
 # MARCH1, SEPT2, DEC1 and their like after Excel, in English and in the languages that spell those months otherwise.

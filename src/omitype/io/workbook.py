@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.io import limits
 from omitype.io.sources import Source, reading
 from omitype.io.text import Line

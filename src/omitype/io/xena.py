@@ -9,11 +9,11 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from omitype import __version__
-from omitype.errors import InputError, OmitypeError
+from omitype.core.errors import InputError, OmitypeError
+from omitype.core.notices import Notice
+from omitype.core.progress import track
 from omitype.io import limits
 from omitype.io.sources import BLOCK_BYTES, Source
-from omitype.notices import Notice
-from omitype.progress import track
 
 HUB = "https://tcga.xenahubs.net"
 COHORTS = tuple(

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 
 from omitype.cohort import Cohort
-from omitype.errors import FitError, InputError
+from omitype.core.errors import FitError, InputError
 from omitype.methods.partitions import by_falling_size
 from omitype.preprocess import Prepared, ViewOptions, prepare
 

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.parallel import map_tasks
 from omitype.methods.base import Method
 from omitype.methods.factors import N_FACTORS, agreed_factors
 from omitype.methods.kmeans import kmeans, subsample_kmeans
@@ -17,7 +18,6 @@ from omitype.methods.partitions import by_falling_size, one_hot, subsamples
 from omitype.methods.registry import create
 from omitype.methods.screening import informative_omics
 from omitype.methods.votes import Votes
-from omitype.parallel import map_tasks
 from omitype.preprocess import Prepared, leading_eigenvectors
 
 # Each is a ridge, and the power of a factor's strength that scales it. High powers keep to the few factors on

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.methods.base import Method
 from omitype.methods.factors import shared_factors, whitened_blocks
 from omitype.methods.kmeans import kmeans

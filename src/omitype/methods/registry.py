@@ -5,7 +5,7 @@ from importlib import import_module
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 
 if TYPE_CHECKING:
     from omitype.methods.base import Method
@@ -60,7 +60,7 @@ METHODS: dict[str, Entry] = {
     ),
     "mocss": Entry(
         "MOCSS",
-        "mocss:MOCSS",
+        "deep.mocss:MOCSS",
         "A reimplementation of MOCSS trained a shared and a specific autoencoder for each omics, with a contrastive "
         "loss between the shared codes and an orthogonality loss between the two kinds. Patients were clustered by "
         "k-means on the mean shared code joined with the specific codes.",
@@ -69,7 +69,7 @@ METHODS: dict[str, Entry] = {
     ),
     "dilcr": Entry(
         "DILCR",
-        "dilcr:DILCR",
+        "deep.dilcr:DILCR",
         "A reimplementation of DILCR split each omics into consistency and noise variables with a variational "
         "autoencoder and a contrastive loss, integrated the consistency variables by attention across omics, and "
         "refined k-means clusters of the result by self-training.",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omitype import genes
+from omitype.core import genes
 from omitype.model.omics import DISCRETE, MIN_GROUP, is_discrete, is_wild, unclipped
 from omitype.preprocess import View, ViewTransform, recognise_kind
 from omitype.preprocess.scale import BLOCK_CELLS, column_means, top_features

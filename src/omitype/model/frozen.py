@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from omitype.cohort import Cohort
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 from omitype.model.classifier import Classifier
 from omitype.model.matching import matched_tables
 from omitype.model.measurement import (
@@ -28,7 +29,6 @@ from omitype.model.replication import replicate
 from omitype.model.scale_check import calibration_advice, require_same_scale
 from omitype.model.separation import Tightness
 from omitype.model.storage import MANIFEST, WEIGHTS, read_model, write_model
-from omitype.notices import Notice, examples
 from omitype.preprocess import Covariates
 
 MANY_UNCLASSIFIED = 0.1

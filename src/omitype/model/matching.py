@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from omitype import genes
-from omitype.errors import InputError
+from omitype.core import genes
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 from omitype.model.omics import OmicsModel
-from omitype.notices import Notice, examples
 
 
 def match_features(wanted: pd.Index, given: pd.Index) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omitype.clinical.cells import tidy
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.model.factors import Panel
 from omitype.model.omics import OmicsModel, is_wild, unclipped
 from omitype.preprocess import Covariates, Scale, ViewOptions, ViewTransform

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from omitype.core.notices import Notice
 from omitype.model.classifier import Classifier, log_probabilities
 from omitype.model.departure import departures
 from omitype.model.factors import Panel, Reading
 from omitype.model.measurement import Measurement
 from omitype.model.omics import OmicsModel
-from omitype.notices import Notice
 
 if TYPE_CHECKING:
     from omitype.model.replication import Replication

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.model.factors import Panel
 from omitype.model.measurement import MAX_PATIENTS_READ, MIN_CALIBRATION_PATIENTS, Measurement
 from omitype.model.omics import WILD_DEVIATIONS, OmicsModel

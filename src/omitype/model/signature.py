@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omitype import genes
 from omitype.cohort import Cohort
-from omitype.errors import InputError
+from omitype.core import genes
+from omitype.core.errors import InputError
+from omitype.core.notices import examples
 from omitype.model.discriminant import N_FOLDS, choose_shrinkage, discriminants, stratified_folds
 from omitype.model.omics import MIN_GROUP, is_discrete, subtype_contrasts
 from omitype.model.training import clustered_patients, subtype_names
-from omitype.notices import examples
 from omitype.preprocess import Preparation
 from omitype.preprocess.scale import column_means
-from omitype.subtyping import Subtyping
+from omitype.subtyping.subtypes import Subtyping
 
 SIZE = 50
 N_CANDIDATES = 500

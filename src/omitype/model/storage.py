@@ -13,13 +13,13 @@ import safetensors.numpy
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from omitype import __version__
-from omitype.errors import InputError
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice
 from omitype.model.classifier import Classifier
 from omitype.model.departure import Marks
 from omitype.model.factors import Factors
 from omitype.model.omics import Limits, OmicsModel
 from omitype.model.separation import Tightness
-from omitype.notices import Notice
 from omitype.preprocess import Covariates, Kind, Scale, ViewTransform
 
 FORMAT_VERSION = 2

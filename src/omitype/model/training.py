@@ -7,6 +7,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from omitype.cohort import Cohort
+from omitype.core.notices import Notice, examples
 from omitype.model import rehearsal
 from omitype.model.classifier import Classifier, blocks, completed, score_covariance
 from omitype.model.departure import Marks
@@ -18,9 +19,8 @@ from omitype.model.measurement import covariate_table
 from omitype.model.neighbours import nearest_neighbour_counts
 from omitype.model.omics import MIN_GROUP, Limits, OmicsModel, binned_quantiles, subtype_contrasts
 from omitype.model.separation import tightness
-from omitype.notices import Notice, examples
 from omitype.preprocess import Covariates, Preparation
-from omitype.subtyping import Subtyping
+from omitype.subtyping.subtypes import Subtyping
 
 POOR_AGREEMENT = 0.8
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omitype.errors import InputError
-from omitype.notices import examples
+from omitype.core.errors import InputError
+from omitype.core.notices import examples
 
 MAX_CODED_LEVELS = 12
 # The effect of a smaller batch is its patients' own profiles: removing it would erase them, and saving it expose them.

@@ -171,7 +171,7 @@ class Prepared:
 
     def axes_only(self) -> "Prepared":
         """Compute every view's axes, side by side, and drop the features: light enough to send to a cluster."""
-        from omitype.parallel import map_tasks
+        from omitype.core.parallel import map_tasks
 
         views = {}
         found = map_tasks(lambda view: view.axes, list(self.views.values()), "Finding principal axes")

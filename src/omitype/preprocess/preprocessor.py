@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from omitype.cohort import Cohort
-from omitype.errors import InputError
-from omitype.notices import Notice, examples
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 from omitype.preprocess.covariates import MIN_BATCH_SIZE, Covariates
 from omitype.preprocess.neighbours import fill_from_neighbours
 from omitype.preprocess.options import Missing, ViewOptions

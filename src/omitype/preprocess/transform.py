@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omitype import genes
+from omitype.core import genes
 from omitype.preprocess.covariates import without_tiny_batches
 from omitype.preprocess.options import Missing, ViewOptions
 from omitype.preprocess.scale import Scale, column_means, top_features

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
+from omitype.core.progress import track
 from omitype.figures.chart import Chart, Tables, file_stems
-from omitype.progress import track
 from omitype.report.blocks import Block, Results, Section, Text
 from omitype.report.figure_files import Rendered, render_all
 from omitype.report.outline import OUTLINES

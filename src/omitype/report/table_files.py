@@ -10,7 +10,7 @@ import pandas as pd
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from omitype import formulas
+from omitype.core import formulas
 from omitype.figures.chart import Tables, file_stems
 
 WORKBOOK = "tables.xlsx"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 
 
 @dataclass(frozen=True)

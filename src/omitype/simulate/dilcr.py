@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from omitype.cohort import Cohort
-from omitype.errors import InputError
-from omitype.limits import require_number
+from omitype.core.errors import InputError
+from omitype.core.limits import require_number
 from omitype.simulate.patients import numbered
 
 N_PATIENTS = 400

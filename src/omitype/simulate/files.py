@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from omitype.cohort import Cohort
-from omitype.errors import InputError
-from omitype.formulas import quote_formula, write_tsv
-from omitype.progress import track
+from omitype.core.errors import InputError
+from omitype.core.formulas import quote_formula, write_tsv
+from omitype.core.progress import track
 
 
 def require_file_name(omics: str) -> None:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from omitype.cohort import Cohort
-from omitype.errors import InputError
-from omitype.limits import require_number
+from omitype.core.errors import InputError
+from omitype.core.limits import require_number
 from omitype.simulate.assays import assay_for
 from omitype.simulate.patients import draw_outcomes, draw_subtypes, numbered
 

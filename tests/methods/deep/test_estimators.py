@@ -10,7 +10,7 @@ from scipy.stats import chi2_contingency
 from sklearn.metrics import adjusted_rand_score
 
 from omitype import DILCR, MOCSS, InputError, simulate
-from omitype.errors import FitError
+from omitype.core.errors import FitError
 from omitype.methods.deep import embed_members, estimator
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Axes, prepare

@@ -8,9 +8,9 @@ import pandas as pd
 from omitype.analysis.association.dependence import hangs_on_depth, hangs_on_site
 from omitype.analysis.association.statistics import associate, with_fdr
 from omitype.analysis.association.variables import Variable, batch_variables
-from omitype.analysis.labels import as_groups
 from omitype.analysis.omics import LabelledOmics
-from omitype.notices import Notice
+from omitype.core.labels import as_groups
+from omitype.core.notices import Notice
 
 _ALPHA = 0.05
 _WORRYING_EFFECT = 0.3  # Cohen's "medium".

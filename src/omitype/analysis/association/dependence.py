@@ -7,8 +7,8 @@ import pandas as pd
 
 from omitype.analysis.association.statistics import effect_of
 from omitype.analysis.association.variables import Variable
-from omitype.analysis.labels import codes, restricted
 from omitype.analysis.omics import LabelledOmics, z_scores
+from omitype.core.labels import codes, restricted
 from omitype.preprocess import leading_eigenvectors
 
 _N_FEATURES, _N_AXES, _N_FOLDS = 500, 10, 10

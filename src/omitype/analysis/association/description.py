@@ -5,7 +5,7 @@ import pandas as pd
 
 from omitype.analysis.association.variables import Variable
 from omitype.analysis.findings import keyed
-from omitype.analysis.labels import patient_table
+from omitype.core.labels import patient_table
 
 _QUANTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 

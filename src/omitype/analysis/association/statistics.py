@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.association.variables import Variable
-from omitype.analysis.labels import codes, restricted
 from omitype.analysis.permutation import UNTESTABLE, Outcome, fdr, permute
+from omitype.core.labels import codes, restricted
 
 
 def associate(variable: Variable, groups: pd.Series, seed: int) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from omitype.analysis.association.description import summary_table, table_one, v
 from omitype.analysis.association.statistics import associate, with_fdr
 from omitype.analysis.association.variables import clinical_variables, standard_variables, technical_variables
 from omitype.analysis.findings import Findings, stacked
-from omitype.analysis.labels import as_groups
 from omitype.analysis.omics import LabelledOmics
 from omitype.clinical.variables import Clinical
+from omitype.core.labels import as_groups
 
 _ALPHA = 0.05
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from omitype.analysis.association.factors import GROUPINGS, factor_of
-from omitype.analysis.labels import as_groups
 from omitype.analysis.omics import LabelledOmics
 from omitype.analysis.survival.curves import DAYS_PER_YEAR
 from omitype.clinical.cells import plain_name, tidy
 from omitype.clinical.variables import Clinical
-from omitype.notices import Notice, examples
+from omitype.core.labels import as_groups
+from omitype.core.notices import Notice, examples
 
 MAX_VARIABLES = 60
 _MAX_LEVELS = 20

@@ -5,10 +5,10 @@ import pandas as pd
 
 from omitype.analysis.contrasts import MAX_FDR, MIN_PATIENTS, fisher_p
 from omitype.analysis.findings import keyed, stacked
-from omitype.analysis.labels import codes
 from omitype.analysis.markers.rule import not_borrowed
 from omitype.analysis.omics import LabelledOmics
 from omitype.analysis.permutation import fdr
+from omitype.core.labels import codes
 
 N_MUTATIONS = 200
 _N_IN_ONCOPRINT = 25

@@ -7,9 +7,9 @@ import pandas as pd
 
 from omitype.analysis.contrasts import GroupStatistics, welch
 from omitype.analysis.findings import keyed, stacked
-from omitype.analysis.labels import codes
 from omitype.analysis.markers.rule import marker_contrast
 from omitype.analysis.omics import LabelledOmics
+from omitype.core.labels import codes
 
 N_PAIRWISE = 50
 N_BY_NMI = 50

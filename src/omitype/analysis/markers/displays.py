@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.labels import codes, patient_table
 from omitype.analysis.omics import LabelledOmics, z_scores
+from omitype.core.labels import codes, patient_table
 
 MAX_PATIENTS = 1000
 _N_PER_OMICS = 40

@@ -7,14 +7,14 @@ import pandas as pd
 
 from omitype.analysis.contrasts import MIN_PATIENTS
 from omitype.analysis.findings import Findings, keyed, stacked
-from omitype.analysis.labels import as_groups, natural_order
 from omitype.analysis.markers.binary import N_MUTATIONS, is_testable, mutation_tables
 from omitype.analysis.markers.continuous import MAX_PAIRED_SUBTYPES, N_PAIRWISE, contrast_tables, nmi_ranking
 from omitype.analysis.markers.displays import MAX_PATIENTS, heatmap_tables, oncoprint_tables
 from omitype.analysis.markers.prognosis import marker_survival
 from omitype.analysis.omics import LabelledOmics
 from omitype.clinical.variables import Clinical
-from omitype.notices import Notice, examples
+from omitype.core.labels import as_groups, natural_order
+from omitype.core.notices import Notice, examples
 
 _DIFFERENCE = {
     "counts": "log2 fold change",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from omitype import genes
+from omitype.core import genes
 from omitype.io import read_gene_sets
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.labels import codes, patient_table
 from omitype.analysis.omics import LabelledOmics, z_scores
 from omitype.analysis.pathways.collections import Collection
 from omitype.analysis.permutation import chi_square_p, fdr
+from omitype.core.labels import codes, patient_table
 
 N_SCORED = 500
 _BLOCK_CELLS = 1_000_000

@@ -15,7 +15,7 @@ from omitype.analysis.pathways.collections import BUNDLED, Collection, GeneSets,
 from omitype.analysis.pathways.enrichment import N_LISTED, over_represented
 from omitype.analysis.pathways.scores import Scoring, pathway_scores
 from omitype.analysis.pathways.supplied import account_for
-from omitype.notices import Notice
+from omitype.core.notices import Notice
 
 _MIN_GENES = 50
 _MIN_SET, _MAX_SET = 5, 500

@@ -8,7 +8,7 @@ import pandas as pd
 from omitype.analysis.findings import Findings, stacked
 from omitype.analysis.pathways.collections import Collection
 from omitype.analysis.pathways.scores import N_SCORED
-from omitype.notices import Notice, examples
+from omitype.core.notices import Notice, examples
 
 _UNMEASURED = "none of its genes is a varying feature of an expression, protein or methylation table"
 _SURPLUS = f"it is not among the {N_SCORED} that differ most between subtypes"

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.findings import Findings
-from omitype.analysis.labels import as_groups, codes, patient_table, restricted
 from omitype.analysis.structure.geometry import principal_plane, silhouettes
 from omitype.analysis.structure.tsne import MAX_POINTS, tsne
 from omitype.cohort import Cohort
-from omitype.errors import import_extra
+from omitype.core.errors import import_extra
+from omitype.core.labels import as_groups, codes, patient_table, restricted
+from omitype.core.notices import Notice
 from omitype.methods.missing import join_blocks
-from omitype.notices import Notice
 from omitype.preprocess import ViewOptions, prepare
 
 _MIN_PATIENTS = 5

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.findings import keyed, stacked
-from omitype.analysis.labels import codes
 from omitype.analysis.permutation import Outcome, Permuted, chi_square_p, never_zero, permute
 from omitype.analysis.survival.cox import CoxFit
 from omitype.analysis.survival.curves import Z_95
 from omitype.analysis.survival.logrank import residual_variances
 from omitype.clinical.thinning import thinning
+from omitype.core.labels import codes
 
 MIN_EVENTS = 5
 _STAGES = ("0", "I", "II", "III", "IV")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.labels import as_groups, codes, restricted
 from omitype.analysis.permutation import UNTESTABLE, Outcome, chi_square_p, permute, statistic_grid, tie_threshold
 from omitype.clinical.variables import Endpoint
+from omitype.core.labels import as_groups, codes, restricted
 
 _JOINT_GRID_SIDE = 317
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.findings import Findings, keyed, stacked
-from omitype.analysis.labels import as_groups, codes, restricted
 from omitype.analysis.permutation import fdr
 from omitype.analysis.survival.curves import DAYS_PER_YEAR, kaplan_meier, landmarks, round_years
 from omitype.analysis.survival.hazards import MIN_EVENTS, hazard_ratios
 from omitype.analysis.survival.logrank import follow_up, follow_up_differs, logrank, logrank_scores
 from omitype.clinical.variables import Clinical, Endpoint
-from omitype.notices import Notice, examples
+from omitype.core.labels import as_groups, codes, restricted
+from omitype.core.notices import Notice, examples
 
 _FEW_EVENTS = 20
 

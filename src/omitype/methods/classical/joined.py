@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from omitype.limits import require_number
+from omitype.core.limits import require_number
 from omitype.methods.base import Method
 from omitype.methods.classical.graph import MAX_NETWORK_PATIENTS, affinity, joined_squared_distances, spectral_clusters
 from omitype.methods.kmeans import kmeans

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from omitype.limits import require_number
+from omitype.core.limits import require_number
 from omitype.methods.base import Method
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Prepared, View

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from omitype.limits import require_number
+from omitype.core.limits import require_number
 from omitype.methods.base import Method
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Prepared, View

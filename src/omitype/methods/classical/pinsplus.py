@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import squareform
 
-from omitype.limits import require_number
+from omitype.core.limits import require_number
 from omitype.methods.base import Method
 from omitype.methods.classical.graph import MAX_NETWORK_PATIENTS
 from omitype.methods.kmeans import kmeans, nearest_centre

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from omitype.limits import require_number
+from omitype.core.limits import require_number
 from omitype.methods.base import Method
 from omitype.methods.classical.graph import MAX_NETWORK_PATIENTS, mean_over_shared
 from omitype.methods.kmeans import kmeans

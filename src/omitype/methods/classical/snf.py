@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from omitype.limits import require_number
+from omitype.core.limits import require_number
 from omitype.methods.base import Method
 from omitype.methods.classical.graph import (
     affinity,

@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from omitype import __version__
-from omitype.errors import InputError, OmitypeError
+from omitype.core.errors import InputError, OmitypeError
 from omitype.methods.deep.inputs import Inputs
 
 SECONDS_BETWEEN_SAVES = 60.0

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from omitype.cohort import Cohort
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.methods.base import Method, Views, caller_order
 from omitype.methods.deep.checkpoint import Checkpoint
 from omitype.methods.deep.hardware import (

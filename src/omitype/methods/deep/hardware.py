@@ -10,7 +10,7 @@ from threading import Lock
 import torch
 from joblib import cpu_count
 
-from omitype.errors import InputError, ResourceError
+from omitype.core.errors import InputError, ResourceError
 
 # Only PyTorch's own allocator raises OutOfMemoryError. The driver and cuBLAS raise a RuntimeError with these words.
 _FULL_GPU = ("out of memory", "CUBLAS_STATUS_ALLOC_FAILED")

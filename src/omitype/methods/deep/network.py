@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from omitype.errors import FitError, InputError
+from omitype.core.errors import FitError, InputError
 from omitype.methods.deep.inputs import Batch, Inputs
 from omitype.methods.deep.linear_start import LinearSolution
 from omitype.methods.missing import BlockRegression

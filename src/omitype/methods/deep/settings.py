@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from omitype.errors import InputError
+from omitype.core.errors import InputError
 from omitype.methods.deep.network import Recipe
 
 AnyRecipe = TypeVar("AnyRecipe", bound=Recipe)

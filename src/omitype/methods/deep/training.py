@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-from omitype.errors import FitError, OmitypeError
+from omitype.core.errors import FitError, OmitypeError
+from omitype.core.progress import track
 from omitype.methods.deep.checkpoint import Checkpoint
 from omitype.methods.deep.inputs import Inputs
 from omitype.methods.deep.layers import Dense
 from omitype.methods.deep.network import Network, Stage
-from omitype.progress import track
 
 # An epoch whose loss is this many times that of the stage's first batch has diverged.
 DIVERGENCE = 1000

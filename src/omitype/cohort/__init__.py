@@ -1,0 +1,5 @@
+"""A cohort in memory, and the checks that every table passes on its way in."""
+
+from omitype.cohort.tables import Cohort, Views, position_notices
+
+__all__ = ["Cohort", "Views", "position_notices"]

@@ -1,0 +1,162 @@
+"""Tables that are no omics, and columns that are no features, told by their shape and values."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from omitype.cohort.intake import names
+
+# A table with fewer columns is an omics only if its own name, or its columns', says so.
+FEWEST_FEATURES = 10
+# The same, once it has a column that is plainly clinical.
+_FEWEST_BESIDE_CLINICAL = 20
+_WIDEST_CLINICAL = 300
+# With fewer values, a column can be whole numbers or far from the rest by chance.
+_FEWEST_VALUES = 8
+_SAMPLED_CELLS = 2_000_000
+_NAMES_JUDGED = 1000
+# Strays are at most this share of a table's columns.
+_FEW = 0.2
+# No logarithm, z-score or call is as large.
+_LARGEST_SCALED = 40
+_LARGEST_CALL = 8
+_WITHOUT_DIGITS = re.compile(r"[^\W\d](?:[^\W\d]|[ .])*")
+# More than the few small letters of a symbol such as ChGn or Gapdh.
+_WORD = re.compile(r"^[a-z]{3}|[a-z]{6}|[a-z]{3}[_ .]|[a-z][A-Z][a-z]{3}")
+
+
+@dataclass(frozen=True)
+class _Profile:
+    """Each column's count of values, range, median absolute value, and shares of fractions, negatives and zeros."""
+
+    count: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    size: np.ndarray
+    fractional: np.ndarray
+    negative: np.ndarray
+    zero: np.ndarray
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> "_Profile":
+        values = table.to_numpy()
+        sampled = values[:: max(1, len(values) // max(32, _SAMPLED_CELLS // values.shape[1]))]
+        count = (~np.isnan(sampled)).sum(axis=0)
+        size = np.sort(np.abs(sampled), axis=0)[count // 2, np.arange(len(count))]
+        marks = sampled > np.floor(sampled), sampled < 0, sampled == 0
+        shares = (marked.sum(axis=0) / np.maximum(count, 1) for marked in marks)
+        low, high = (np.nan_to_num(extreme.reduce(values, axis=0)) for extreme in (np.fmin, np.fmax))
+        return cls(count, low, high, np.nan_to_num(size), *shares)
+
+    @property
+    def whole(self) -> np.ndarray:
+        return self.fractional == 0
+
+    @property
+    def reach(self) -> np.ndarray:
+        return np.maximum(self.high, -self.low)
+
+    @property
+    def judged(self) -> np.ndarray:
+        return (self.count >= _FEWEST_VALUES) & (self.high > self.low)
+
+    @property
+    def is_signed(self) -> bool:
+        return bool(np.median(self.negative[self.judged]) > 0.1)
+
+    @property
+    def usual_size(self) -> float:
+        return float(np.quantile(self.size[self.judged], 1 - _FEW, method="lower"))
+
+    def if_few(self, marked: np.ndarray) -> np.ndarray:
+        """The marked columns, or none if they are too many to be strays."""
+        marked = marked & self.judged
+        return marked & (marked.sum() <= _FEW * self.judged.sum())
+
+
+def mixes_codes_with_amounts(table: pd.DataFrame) -> bool:
+    """Whether yes-or-no columns stand beside graded ones, as events do beside times. One assay gives one kind."""
+    if table.shape[1] > _WIDEST_CLINICAL or len(table) < _FEWEST_VALUES:
+        return False
+    columns, profile = list(table.columns), _Profile.of(table)
+    coded = profile.whole & (profile.low >= 0) & (profile.high <= 2) & (profile.high > profile.low)
+    graded = (profile.size > 2) | (profile.fractional > 0.5)
+    # Sparse counts have both kinds too, and every grade between them.
+    least = _FEW if len(columns) >= _FEWEST_BESIDE_CLINICAL else 0
+    if min(coded.mean(), graded.mean()) <= least or (coded | graded).mean() < 0.9:
+        return False
+    return len(columns) <= 2 or (names.are_features(columns) | names.are_in_series(columns)).mean() <= 0.5
+
+
+def is_too_narrow(table: pd.DataFrame, had_clinical: bool) -> bool:
+    """Whether a table is a few scores or labels, which would weigh as much as a whole omics."""
+    columns = list(table.columns)
+    if len(columns) == 1:  # under a gene's name, it is as likely to be a known class
+        return not names.NUMBERED_FEATURE.fullmatch(columns[0])
+    fewest = _FEWEST_BESIDE_CLINICAL if had_clinical else FEWEST_FEATURES
+    return len(columns) < fewest and (names.are_features(columns) | names.are_in_series(columns)).mean() <= 0.5
+
+
+def strays(table: pd.DataFrame, by_name: bool) -> list[str]:
+    """The few columns that are plainly not of the same assay as the rest, such as a read depth or a survival time."""
+    if table.shape[1] < FEWEST_FEATURES:
+        return []
+    profile, columns = _Profile.of(table), list(table.columns)
+    sample = columns[:: max(1, len(columns) // _NAMES_JUDGED)]
+    are_genes = bool(names.are_features(sample).mean() >= 1 - _FEW)
+    certain, odd = np.zeros((2, len(columns)), dtype=bool)
+    if profile.judged.sum() >= FEWEST_FEATURES:
+        certain = _impossible(profile)
+        odd = _too_large(profile, are_genes) | _of_another_form(profile)
+    if by_name:
+        odd |= _worded(columns, are_genes, names.are_in_series(sample).mean() >= 1 - _FEW / 2)
+    if odd.any():
+        # An abundant miRNA or a rarely read gene is odd too, but its name vouches for it.
+        odd &= ~names.are_in_series(columns)
+        odd[odd] = ~names.are_features(list(table.columns[odd]))
+    return list(table.columns[certain | odd])
+
+
+def _impossible(profile: _Profile) -> np.ndarray:
+    """No feature, whatever it is called: amounts among mutations or calls, and large values among z-scores."""
+    graded = profile.if_few((profile.reach > _LARGEST_CALL) & (profile.size > 2) | (profile.fractional > 0.5))
+    if (graded | ~profile.judged | (profile.reach <= 2) & (profile.fractional < 0.5)).all():
+        return graded
+    return profile.if_few(profile.is_signed & (profile.size > max(_LARGEST_SCALED, 50 * profile.usual_size)))
+
+
+def _too_large(profile: _Profile, are_genes: bool) -> np.ndarray:
+    """Columns far above the rest. Unlogged abundances span decades, so among them little is."""
+    far = profile.if_few(profile.size > 5 * max(profile.usual_size, 1))
+    level, reach = profile.size[~far].max(), profile.reach[~far].max()
+    if profile.is_signed or reach <= 1:
+        return far & (profile.size > 3 * level)
+    if are_genes:
+        beyond = profile.if_few(profile.reach > _LARGEST_SCALED)
+        runner_up = np.sort(profile.size)[-4]
+        return beyond & (beyond.sum() <= 3) | profile.if_few(profile.size > 100 * max(runner_up, 1))
+    return far & (reach < _LARGEST_SCALED) & (profile.whole | (profile.size > 5 * level))
+
+
+def _of_another_form(profile: _Profile) -> np.ndarray:
+    """Fractions among whole numbers and the reverse, and negatives or yes-or-no columns among abundances."""
+    odd = profile.if_few(profile.fractional > 0.5) & (profile.whole | (profile.fractional > 0.5)).all()
+    # Whole numbers are ordinary where rounding makes them so, and among the rarely read features of logged counts.
+    whole = profile.if_few(profile.whole) & (profile.low < profile.high[~profile.whole].max(initial=0))
+    is_sparse = not profile.is_signed and ((profile.low == 0) & ~profile.whole).mean() > 0.02
+    odd |= whole & ((profile.size > 2) | (profile.zero < 0.9) & (not is_sparse))
+    if not profile.is_signed and np.median(profile.reach[profile.judged]) > _LARGEST_SCALED:
+        odd |= profile.if_few(profile.negative > 0.1) & ((profile.low < 0).sum() <= 3)
+        odd |= profile.judged & profile.whole & (profile.reach <= 2) & ((profile.size[profile.judged] < 3).sum() <= 3)
+    return odd
+
+
+def _worded(columns: list[str], are_genes: bool, are_series: bool) -> np.ndarray:
+    """Names such as `total_reads` where all the rest are genes, probes or one numbered series."""
+    plain = np.array([_WITHOUT_DIGITS.fullmatch(name) is not None for name in columns])
+    if are_series and plain.mean() <= _FEW / 2:
+        return plain
+    plain[plain] = [_WORD.search(columns[at]) is not None for at in np.flatnonzero(plain)]
+    return plain & (are_genes and plain.sum() <= max(3, len(columns) / 100))

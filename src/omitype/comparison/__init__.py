@@ -1,5 +1,0 @@
-"""Several methods, and each omics alone, on the same patients and the same k."""
-
-from omitype.comparison.command import compare, compare_command
-
-__all__ = ["compare", "compare_command"]

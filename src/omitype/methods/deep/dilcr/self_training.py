@@ -1,0 +1,49 @@
+"""DILCR's clustering stage: centres that train with the network towards sharpened assignments."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from omitype.methods.deep.dilcr.losses import assignment_kl, sharpened, soft_assignments
+from omitype.methods.kmeans import kmeans
+
+# Training stops once a smaller share of the labels changes between two refreshes.
+TOLERANCE = 1e-6
+
+
+class SelfTraining(nn.Module):
+    """The centres, and all that lasts from one refresh to the next, so that a checkpoint holds it."""
+
+    targets: Tensor
+    labels: Tensor
+    active: Tensor
+
+    def __init__(self, n_members: int, n_patients: int, n_clusters: int, width: int) -> None:
+        super().__init__()
+        self.centres = nn.Parameter(torch.zeros(n_members, n_clusters, width))
+        self.register_buffer("targets", torch.zeros(n_members, n_patients, n_clusters))
+        self.register_buffer("labels", torch.full((n_members, n_patients), -1))
+        self.register_buffer("active", torch.ones(n_members, dtype=torch.bool))
+
+    @torch.no_grad()
+    def place_centres(self, embeddings: Tensor, subsets: Sequence[np.ndarray], seeds: Sequence[int]) -> None:
+        """By k-means on each member's own patients."""
+        for centres, points, rows, seed in zip(self.centres, embeddings.cpu().numpy(), subsets, seeds, strict=True):
+            centres.copy_(torch.from_numpy(kmeans(points[rows], len(centres), seed)[1]))
+
+    @torch.no_grad()
+    def refresh(self, embeddings: Tensor, subsets: Sequence[np.ndarray]) -> None:
+        """Renew the targets, and stop the members whose labels have settled."""
+        for member, subset in enumerate(subsets):
+            rows = torch.tensor(subset, device=embeddings.device)
+            assignments = soft_assignments(embeddings[member, rows], self.centres[member])
+            labels = assignments.argmax(dim=1)
+            self.active[member] &= (labels != self.labels[member, rows]).float().mean() >= TOLERANCE
+            self.targets[member, rows], self.labels[member, rows] = sharpened(assignments), labels
+
+    def loss(self, embeddings: Tensor, rows: Tensor, counted: Tensor) -> Tensor:
+        """The clustering term for a batch."""
+        targets = self.targets.take_along_dim(rows[..., None], dim=1)
+        return assignment_kl(targets, soft_assignments(embeddings, self.centres), counted)

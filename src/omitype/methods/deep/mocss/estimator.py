@@ -1,0 +1,122 @@
+"""The MOCSS estimator and its presets."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from omitype.methods.deep.estimator import DeepMethod
+from omitype.methods.deep.inputs import MinMax, Scaling
+from omitype.methods.deep.layers import Blueprint
+from omitype.methods.deep.mocss.network import MocssNetwork, MocssRecipe
+from omitype.methods.deep.settings import merged
+from omitype.preprocess import View
+
+PRESETS = {
+    "fast": MocssRecipe(
+        on_axes=True,
+        linear_start=True,
+        mixed_precision=False,
+        epochs=60,
+        batch_size=128,
+        learning_rate=3e-3,
+        weight_decay=0.0,
+        code_width=16,
+        depth=5,
+        head_widths=(32, 16),
+        specific_weight=0.5,
+        temperature=0.4,
+        loss_weights={"reconstruction": 1.0, "contrastive": 0.1, "orthogonality": 0.1},
+    ),
+    "paper": MocssRecipe(
+        on_axes=False,
+        linear_start=False,
+        mixed_precision=True,
+        epochs=1000,
+        batch_size=128,
+        learning_rate=3e-4,
+        weight_decay=0.0,
+        code_width=128,
+        depth=9,
+        head_widths=(32, 8),
+        specific_weight=1.0,
+        temperature=0.4,
+        loss_weights={"reconstruction": 1.0, "contrastive": 1.0, "orthogonality": 1.0},
+    ),
+}
+
+
+class MOCSS(DeepMethod):
+    """Multi-omics clustering by shared and specific representation learning (Chen et al., iScience 2023).
+
+    Each omics has a shared and a specific autoencoder. A contrastive loss aligns the shared codes, an
+    orthogonality loss parts them from the specific ones, and k-means clusters the mean shared code joined with
+    every specific code. Parameters left at None take the preset's value. See `DeepMethod` for the attributes.
+
+    Parameters
+    ----------
+    preset
+        "fast" trains briefly on each omics' principal axes; "paper" is the published model on all features.
+    epochs
+        Passes over the patients; in the fast preset, random batches.
+    depth
+        The layers of an autoencoder, with its input, code and output: 5, 7, 9, ...
+    loss_weights
+        New weights for any of "reconstruction", "contrastive" and "orthogonality".
+    decoders, orthogonality, projection_head
+        Switch one off for the paper's ablations.
+    linear_start
+        Start from the linear solution instead of random weights (fast preset).
+    mixed_precision
+        Multiply large layers in bfloat16 during training, where the hardware has it.
+    device
+        "auto", "cpu" or "cuda".
+    checkpoint
+        A file that holds the state of training until it ends, and from which an interrupted fit resumes.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 3,
+        *,
+        preset: str = "fast",
+        epochs: int | None = None,
+        batch_size: int | None = None,
+        learning_rate: float | None = None,
+        code_width: int | None = None,
+        depth: int | None = None,
+        temperature: float | None = None,
+        loss_weights: Mapping[str, float] | None = None,
+        decoders: bool = True,
+        orthogonality: bool = True,
+        projection_head: bool = True,
+        linear_start: bool | None = None,
+        mixed_precision: bool | None = None,
+        device: str = "auto",
+        checkpoint: Path | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.preset = preset
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.code_width = code_width
+        self.depth = depth
+        self.temperature = temperature
+        self.loss_weights = loss_weights
+        self.decoders = decoders
+        self.orthogonality = orthogonality
+        self.projection_head = projection_head
+        self.linear_start = linear_start
+        self.mixed_precision = mixed_precision
+        self.device = device
+        self.checkpoint = checkpoint
+        self.random_state = random_state
+
+    def recipe(self) -> MocssRecipe:
+        return merged(PRESETS, vars(self))
+
+    def _published_scaling(self, view: View) -> Scaling:
+        return MinMax.fit(view)
+
+    def _build(self, blueprint: Blueprint, n_patients: int) -> MocssNetwork:
+        return MocssNetwork(self.recipe(), blueprint)

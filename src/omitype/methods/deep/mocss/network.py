@@ -1,0 +1,105 @@
+"""MOCSS's network: two autoencoders per view, and a projection head on the shared codes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from omitype.core.errors import InputError
+from omitype.methods.deep.inputs import Batch, Inputs
+from omitype.methods.deep.layers import Blueprint, Decoder, Dense, Encoder
+from omitype.methods.deep.linear_start import LinearSolution
+from omitype.methods.deep.mocss.losses import nt_xent, orthogonality
+from omitype.methods.deep.network import Network, Recipe, Stage, squared_error
+
+PAPER_FIRST_WIDTH = 512
+
+
+@dataclass(frozen=True, kw_only=True)
+class MocssRecipe(Recipe):
+    """`depth` counts an autoencoder's layers with its input, code and output, as the paper does.
+
+    `specific_weight` scales the specific codes in the representation that is clustered.
+    """
+
+    depth: int
+    head_widths: tuple[int, int]
+    specific_weight: float
+    decoders: bool = True
+    orthogonality: bool = True
+    projection_head: bool = True
+
+    def __post_init__(self) -> None:
+        if self.depth % 2 == 0:
+            raise InputError(f"depth must be odd, since the decoder mirrors the encoder, not {self.depth}.")
+
+    @property
+    def hidden_widths(self) -> list[int]:
+        """Between a view's features and its code."""
+        count = (self.depth - 3) // 2
+        if self.on_axes:
+            return [4 * self.code_width] * count
+        return [max(PAPER_FIRST_WIDTH >> layer, self.code_width) for layer in range(count)]
+
+
+class MocssNetwork(Network):
+    """The shared and the specific autoencoder are the two towers of one encoder and one decoder."""
+
+    def __init__(self, recipe: MocssRecipe, blueprint: Blueprint) -> None:
+        super().__init__()
+        self.recipe, self.n_members, self.n_views = recipe, len(blueprint.generators), blueprint.n_views
+        widths = [*recipe.hidden_widths, recipe.code_width]
+        self.encoder = Encoder(blueprint, 2, widths, torch.tanh)
+        self.decoder = Decoder(blueprint, 2, widths[::-1], torch.tanh) if recipe.decoders else None
+        self.head_hidden = Dense(blueprint, (), recipe.code_width, recipe.head_widths[0])
+        self.head_output = Dense(blueprint, (), *recipe.head_widths)
+
+    def encode(self, batch: Batch) -> Tensor:
+        return self.encoder(batch.blocks).tanh()
+
+    def represent(self, codes: Tensor) -> Tensor:
+        """The mean of the shared codes, then every specific code."""
+        specific = self.recipe.specific_weight * codes[:, :, 1]
+        return torch.cat([codes[:, :, 0].mean(dim=1), *specific.unbind(dim=1)], dim=-1)
+
+    def losses(
+        self, batch: Batch, terms: Mapping[str, float], generators: Sequence[np.random.Generator]
+    ) -> dict[str, Tensor]:
+        codes = self.encode(batch)
+        shared, specific = codes.unbind(dim=2)
+        count = self.patients_per_sum(batch)
+        losses = {}
+        if "reconstruction" in terms and self.decoder is not None:
+            rebuilt = self.decoder(codes)
+            if not self.recipe.on_axes:
+                rebuilt = [outputs.sigmoid() for outputs in rebuilt]
+            losses["reconstruction"] = squared_error(rebuilt, batch) / count
+        if "contrastive" in terms:
+            losses["contrastive"] = nt_xent(self._project(shared), batch.present, self.recipe.temperature)
+        if "orthogonality" in terms:
+            losses["orthogonality"] = orthogonality(shared, specific, batch.present) / count**2
+        return losses
+
+    def stages(self, inputs: Inputs, subsets: Sequence[np.ndarray], seeds: Sequence[int]) -> list[Stage]:
+        applies = {
+            "reconstruction": self.recipe.decoders,
+            "contrastive": self.n_views > 1,
+            "orthogonality": self.recipe.orthogonality,
+        }
+        return [Stage("training", self.recipe.epochs, self.recipe.weights_where(applies))]
+
+    def start_from(self, solution: LinearSolution) -> None:
+        self.encoder.start_as(torch.stack([solution.shared, solution.specific], dim=2))
+        if self.decoder is not None:
+            back = torch.stack([solution.from_shared, solution.from_specific], dim=2)
+            self.decoder.start_as(torch.eye(self.recipe.code_width), back)
+        # Offsets as large as the codes would make all projections look alike.
+        self.head_hidden.bias.detach().zero_()
+        self.head_output.bias.detach().zero_()
+
+    def _project(self, shared: Tensor) -> Tensor:
+        if not self.recipe.projection_head:
+            return shared
+        return self.head_output(self.head_hidden(shared.flatten(1, 2)).tanh()).unflatten(1, shared.shape[1:3])

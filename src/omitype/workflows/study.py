@@ -1,0 +1,122 @@
+"""A cohort with all that the settings say about it, checked before any long work begins."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from omitype import io
+from omitype.analysis import known_subtypes
+from omitype.analysis.association.factors import GROUPINGS, factor_of
+from omitype.clinical import interpret
+from omitype.clinical.cells import tidy
+from omitype.clinical.options import possible_columns
+from omitype.clinical.survival_columns import find_survival
+from omitype.clinical.variables import Clinical
+from omitype.cohort import Cohort
+from omitype.core.errors import InputError, import_extra
+from omitype.core.notices import Notice, examples
+from omitype.io import sources
+from omitype.workflows.settings import Settings
+
+# A Cohort, one input of `omitype.read`, or a list of them.
+Source = Any
+
+
+@dataclass(frozen=True)
+class Study:
+    """What `load_study` found.
+
+    Attributes
+    ----------
+    inputs
+        The folders and files as the user gave them; empty for a cohort that was already in memory.
+    covariates
+        The clinical columns to regress out: the only ones that fitting may see.
+    gene_sets
+        The user's own collections, by file name.
+    view_options
+        By omics, the fields of `ViewOptions` that the user changed.
+    """
+
+    cohort: Cohort
+    inputs: tuple[str, ...]
+    checksums: dict[str, str]
+    clinical: Clinical | None
+    covariates: pd.DataFrame | None
+    gene_sets: Mapping[str, Mapping[str, Sequence[str]]]
+    view_options: Mapping[str, Mapping[str, Any]]
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """What reading the files and interpreting the clinical table dropped or assumed."""
+        return (*self.cohort.notices, *(self.clinical.notices if self.clinical else ()))
+
+
+def load_study(source: Source, settings: Settings, features: Mapping[str, Sequence[str]] | None = None) -> Study:
+    """Read the inputs, unless they are a cohort already, and check every setting that refers to them.
+
+    `features` are a model's, by omics, as for `omitype.read`.
+    """
+    if settings.umap:
+        import_extra("umap", "umap", "--umap")
+    gene_sets = _read_gene_sets(settings.gene_sets)
+    outcomes = possible_columns(settings.time, settings.event) | set(filter(None, [settings.truth]))
+    if isinstance(source, Cohort):
+        if settings.reading:
+            raise InputError(f"'{next(iter(settings.reading))}' is for reading files. Pass it to omitype.read instead.")
+        inputs, cohort = [], source.with_outcomes(outcomes)
+    else:
+        entries = source if isinstance(source, list | tuple) else [source]
+        inputs = [str(entry) for entry in entries if isinstance(entry, str | Path)]
+        cohort = io.read(*entries, **settings.reading, features=features, outcomes=outcomes)
+    if settings.truth is not None:
+        known_subtypes(cohort, settings.truth)
+    clinical = None
+    if cohort.clinical is not None or settings.time not in (None, "none") or settings.event:
+        clinical = interpret(_clinical_table(cohort, "--time and --event"), settings.time, settings.event)
+    covariates = _covariates(cohort, clinical, settings)
+    checksums = cohort.checksums | {file.name: checksum(file) for file in settings.gene_sets}
+    return Study(cohort, tuple(inputs), checksums, clinical, covariates, gene_sets, settings.view_options(cohort))
+
+
+def checksum(path: Path) -> str:
+    """A file's SHA-256, as in `Cohort.checksums`."""
+    return sources.Source.given(path).checksum()
+
+
+def _read_gene_sets(files: Sequence[Path]) -> dict[str, Mapping[str, Sequence[str]]]:
+    names = [file.name.removesuffix(".gz").removesuffix(".gmt") for file in files]
+    if len(set(names)) < len(names):
+        raise InputError("--gene-sets: two files have the same name, which the report calls them by. Rename one.")
+    return {name: io.read_gene_sets(file) for name, file in zip(names, files, strict=True)}
+
+
+def _clinical_table(cohort: Cohort, needed_by: str) -> pd.DataFrame:
+    if cohort.clinical is None:
+        raise InputError(f"There is no clinical table for {needed_by}. Give one with --clinical.")
+    return cohort.clinical
+
+
+def _covariates(cohort: Cohort, clinical: Clinical | None, settings: Settings) -> pd.DataFrame | None:
+    if not settings.covariates:
+        return None
+    table = _clinical_table(cohort, "--covariate")
+    outcomes = {column for found in find_survival(list(table.columns)) for column in found.used}
+    outcomes |= {column for endpoint in (clinical.endpoints if clinical else ()) for column in endpoint.source_columns}
+    for name in settings.covariates:
+        if name not in table:
+            near = get_close_matches(name, list(table.columns), cutoff=0.4) or table.columns
+            raise InputError(f"--covariate: the clinical table has no column '{name}'. It has {examples(near, 6)}.")
+        if name in outcomes or name == settings.truth:
+            role = "an outcome" if name in outcomes else "the --truth column"
+            raise InputError(
+                f"--covariate: '{name}' is {role}. The subtypes are judged against it, so it must not shape them. "
+                "Regress out technical factors only, such as batch."
+            )
+    columns = pd.DataFrame({name: tidy(table[name]) for name in settings.covariates})
+    batches = [name for name, column in columns.items() if factor_of(name, column.dropna()) in GROUPINGS]
+    return columns.astype(dict.fromkeys(batches, "category"))
