@@ -15,7 +15,7 @@ import torch
 import omitype
 from benchmarks.deep_plain import PlainDilcr, PlainMocss
 from benchmarks.panel import load
-from omitype.analysis.agreement import scores
+from omitype.analysis.agreement.summary import scores
 from omitype.methods.deep.hardware import all_threads, has_bfloat16, torch_threads
 from omitype.preprocess import prepare
 

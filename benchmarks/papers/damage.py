@@ -8,7 +8,7 @@ import pandas as pd
 from benchmarks import panel
 from benchmarks.papers.fits import labels_of
 from benchmarks.papers.tables import side_by_side
-from omitype.analysis.agreement import scores
+from omitype.analysis.agreement.summary import scores
 from omitype.preprocess import ViewOptions, prepare, recognise_kind
 
 COHORT = "brca"

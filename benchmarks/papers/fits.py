@@ -5,7 +5,7 @@ from functools import cache
 import pandas as pd
 
 from benchmarks import panel
-from omitype.analysis.agreement import scores
+from omitype.analysis.agreement.summary import scores
 from omitype.methods.registry import create
 from omitype.preprocess import prepare
 

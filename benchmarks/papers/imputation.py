@@ -9,7 +9,7 @@ import pandas as pd
 from benchmarks import panel
 from benchmarks.papers.fits import SEEDS, labels_of
 from benchmarks.papers.tables import mean_and_spread, publish
-from omitype.analysis.agreement import scores
+from omitype.analysis.agreement.summary import scores
 from omitype.analysis.survival import logrank_permutation
 from omitype.clinical import interpret
 from omitype.preprocess import Missing, prepare

@@ -6,7 +6,7 @@ import pandas as pd
 
 from benchmarks.papers.fits import labels_of
 from benchmarks.papers.tables import TITLES, publish, side_by_side
-from omitype.analysis.agreement import scores
+from omitype.analysis.agreement.summary import scores
 from omitype.methods.registry import METHODS
 from omitype.preprocess import prepare
 from omitype.simulate import dilcr_cohort

@@ -7,7 +7,7 @@ from sklearn import metrics
 
 from omitype import InputError
 from omitype.analysis import compare_with_truth
-from omitype.analysis.agreement import scores
+from omitype.analysis.agreement.summary import scores
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)

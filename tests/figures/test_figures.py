@@ -8,7 +8,8 @@ import pytest
 from matplotlib.colors import to_hex
 
 from omitype import InputError, Result, figures
-from omitype.figures import heatmaps, survival
+from omitype.analysis.markers.figures import heatmaps
+from omitype.analysis.survival.figures import curves as survival
 from omitype.figures.chart import colours_of
 from omitype.figures.export import to_pdf, to_svg
 from omitype.figures.sheet import Sheet

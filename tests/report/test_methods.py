@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import omitype
+from omitype.analysis.comparison.section import on_comparison
 from omitype.report import manuscript
 from omitype.report.blocks import Results
-from omitype.report.sections.comparison import on_comparison
 from tests.report.awkward import tables_of
 
 GENES = ["XIST", "DDX3Y", "AR", "ATRX", *(f"g{i}" for i in range(16))]

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from omitype import analysis
+from omitype.analysis.structure.explorer import explorer
 from omitype.clinical import interpret
 from omitype.figures.text import p_equals
 from omitype.report import manuscript, write_report
 from omitype.report.blocks import Results
-from omitype.report.explorer import explorer
 from tests.report import awkward
 
 LABELS = pd.DataFrame({"sample": [f"P{number}" for number in range(40)], "subtype": ["S1"] * 25 + ["S2"] * 15})

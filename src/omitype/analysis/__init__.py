@@ -1,6 +1,6 @@
 """What the subtypes mean: tables out, no drawing. `characterise` runs every part; each also works alone."""
 
-from omitype.analysis.agreement import compare_with_truth
+from omitype.analysis.agreement.summary import compare_with_truth
 from omitype.analysis.association import batch_notice, compare_clinical, count_enriched, followed_batches
 from omitype.analysis.characterisation import characterise, known_subtypes
 from omitype.analysis.findings import Findings

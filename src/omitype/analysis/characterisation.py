@@ -6,12 +6,12 @@ from difflib import get_close_matches
 
 import pandas as pd
 
-from omitype.analysis.agreement import compare_with_truth
+from omitype.analysis.agreement.summary import compare_with_truth
 from omitype.analysis.association import compare_clinical
 from omitype.analysis.findings import Findings
 from omitype.analysis.markers import find_markers
 from omitype.analysis.omics import labelled_omics
-from omitype.analysis.overview import describe_cohort
+from omitype.analysis.overview.summary import describe_cohort
 from omitype.analysis.pathways import find_pathways
 from omitype.analysis.structure.summary import describe_structure, joint_embedding
 from omitype.analysis.survival import compare_survival

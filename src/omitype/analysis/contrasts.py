@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.agreement import normalised_mutual_information
+from omitype.analysis.agreement.summary import normalised_mutual_information
 from omitype.analysis.permutation import fdr, never_zero
 
 MIN_PATIENTS = 3

@@ -41,8 +41,8 @@ def predict(
 
 def _show_calls(result: "Result") -> None:
     summary, tables = result.summary, result.tables
+    from omitype.analysis.replication.section import verdict
     from omitype.report.blocks import Results
-    from omitype.report.sections.validation import verdict
 
     say(verdict(Results(tables, summary)), None if summary["replicated"] else "yellow", bold=True)
     say(f"{summary['n_classified']:,} of {summary['n_samples']:,} patients classified", bold=True)

@@ -8,7 +8,6 @@ from omitype.core.progress import track
 from omitype.figures.chart import Chart, Tables, file_stems
 from omitype.report.blocks import Block, Results, Section, Text
 from omitype.report.figure_files import Rendered, render_all
-from omitype.report.outline import OUTLINES
 from omitype.report.page import render_page
 from omitype.report.table_files import WORKBOOK, write_tsv, write_workbook
 
@@ -37,6 +36,8 @@ def write_report(
     A message for each section or figure that failed. The page shows them, and the rest is written.
     A file that cannot be written raises OSError.
     """
+    from omitype.report.outline import OUTLINES
+
     results, outline = Results(tables, summary), OUTLINES[kind]
     failures: list[str] = []
     sections = {section: _build(section, results, failures) for section in outline.sections}

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from omitype.analysis.markers.rule import MIN_BETA_DIFFERENCE, MIN_LOG_DIFFERENCE
-from omitype.figures.embedding import layouts
+from omitype.analysis.structure.figures.embedding import layouts
 from omitype.figures.text import p_equals
 from omitype.methods.registry import METHODS
 from omitype.report.blocks import Results

@@ -3,22 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from omitype.analysis.association import section as clinical
+from omitype.analysis.classifier import section as classifier
+from omitype.analysis.comparison import section as comparison
+from omitype.analysis.markers import section as markers
+from omitype.analysis.overview import section as cohort
+from omitype.analysis.pathways import section as pathways
+from omitype.analysis.replication import section as validation
+from omitype.analysis.structure import section as structure
+from omitype.analysis.survival import section as survival
 from omitype.figures.text import p_equals
-from omitype.report import manuscript
+from omitype.report import manuscript, methods
 from omitype.report.blocks import Results, Section
 from omitype.report.page import Heading
-from omitype.report.sections import (
-    classifier,
-    clinical,
-    cohort,
-    comparison,
-    markers,
-    methods,
-    pathways,
-    structure,
-    survival,
-    validation,
-)
 from omitype.report.wording import count
 
 

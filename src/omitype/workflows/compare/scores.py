@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omitype import analysis
-from omitype.analysis.agreement import normalised_mutual_information, scores
+from omitype.analysis.agreement.summary import normalised_mutual_information, scores
 from omitype.analysis.survival import logrank_best_of
 from omitype.core.parallel import map_tasks
 from omitype.methods.partitions import adjusted_rand, cross_table

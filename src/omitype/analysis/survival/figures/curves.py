@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from omitype.figures import forest
+from omitype.analysis.survival.figures import forest
 from omitype.figures.chart import Chart, Colours, Tables, colours_of, file_stems, has, where
 from omitype.figures.sheet import LINE, Sheet
 from omitype.figures.style import COLUMN, MUTED, PAGE, SMALL

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from omitype.figures import structure, validation
+from omitype.analysis.replication import figures as validation
+from omitype.analysis.structure.figures import clarity as structure
 from omitype.figures.style import UNCLASSIFIED
 from omitype.figures.text import DASH, decimal, p_equals, p_value, percent
 from omitype.figures.variables import variable_title

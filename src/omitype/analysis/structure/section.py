@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from omitype.figures import embedding, selection, structure
+from omitype.analysis.structure.explorer import explorer
+from omitype.analysis.structure.figures import clarity as structure
+from omitype.analysis.structure.figures import embedding, selection
 from omitype.figures.chart import colours_of
 from omitype.figures.text import decimal, p_equals, p_value, percent
 from omitype.report.blocks import Block, Finding, Results, Section, Strong, Subtype, Table
-from omitype.report.explorer import explorer
 from omitype.report.wording import count, counted, listed
 
 

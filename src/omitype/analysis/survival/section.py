@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from omitype.figures import survival
-from omitype.figures.survival import YEAR
+from omitype.analysis.survival.figures import curves as survival
+from omitype.analysis.survival.figures.curves import YEAR
 from omitype.figures.text import DASH, decimal, p_equals, p_value, percent
 from omitype.report.blocks import Block, Finding, Results, Section, Subtype, Table, Text
 from omitype.report.wording import ALPHA, count, counted, covariates, listed, p_cell, p_phrase, sentence

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from omitype.figures import heatmaps, pathways
+from omitype.analysis.markers.figures import heatmaps
+from omitype.analysis.pathways import figures as pathways
 from omitype.figures.chart import colours_of, records
 from omitype.figures.terms import term_title
 from omitype.figures.text import DASH, p_equals, p_value

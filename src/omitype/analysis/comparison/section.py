@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
-from omitype.figures import comparison, selection
+from omitype.analysis.comparison import figures as comparison
+from omitype.analysis.structure.figures import selection
 from omitype.figures.text import decimal, p_equals, p_value
 from omitype.report import manuscript
 from omitype.report.blocks import Block, Finding, Items, Results, Section, Table, Text

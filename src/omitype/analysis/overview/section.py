@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from omitype.figures import cohort
+from omitype.analysis.overview import figures as cohort
 from omitype.figures.text import decimal, p_value
 from omitype.report.blocks import Block, Items, Results, Section, Table, Text
 from omitype.report.wording import count, counted, listed, words

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from omitype.figures import agreement, clinical
+from omitype.analysis.agreement import figures as agreement
+from omitype.analysis.association import figures as clinical
 from omitype.figures.chart import colours_of
 from omitype.figures.text import decimal, percent
 from omitype.figures.variables import leading_variables, variable_title

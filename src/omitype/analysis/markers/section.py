@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from omitype.figures import heatmaps, survival, volcano
+from omitype.analysis.markers.figures import heatmaps, volcano
+from omitype.analysis.pathways.figures import expression_omics
+from omitype.analysis.survival.figures import curves as survival
 from omitype.figures.chart import colours_of, records, where
-from omitype.figures.pathways import expression_omics
 from omitype.figures.text import DASH, decimal, number, p_value, percent
 from omitype.report.blocks import Block, Finding, Results, Section, Subtype, Table, Text
 from omitype.report.wording import count, listed

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_hex
 
+from omitype.analysis.structure.figures.embedding import layouts
 from omitype.figures.chart import Tables, colours_of
-from omitype.figures.embedding import layouts
 from omitype.figures.style import ORDERED
 from omitype.figures.variables import Variable, clinical_variables
 from omitype.report.blocks import Explorer

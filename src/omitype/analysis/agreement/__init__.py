@@ -1,0 +1,1 @@
+"""The subtypes against known classes."""

@@ -1,0 +1,1 @@
+"""How well the subtypes can be told in new patients."""

@@ -1,0 +1,1 @@
+"""Several methods, and each omics alone, side by side."""

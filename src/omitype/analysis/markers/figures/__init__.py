@@ -1,0 +1,1 @@
+"""Heatmaps, oncoprints and volcano plots."""

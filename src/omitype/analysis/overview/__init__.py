@@ -1,0 +1,1 @@
+"""Who was studied, and what was dropped, imputed or assumed."""

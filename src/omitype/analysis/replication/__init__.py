@@ -1,0 +1,1 @@
+"""The subtypes in a second cohort."""

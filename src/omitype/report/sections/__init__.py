@@ -1,1 +1,0 @@
-"""The sections of the pages: which tables and figures each shows, and its words."""
