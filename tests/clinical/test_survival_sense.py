@@ -277,3 +277,16 @@ def test_a_plain_status_beside_days_to_death_counts_only_if_it_marks_the_dead():
 def test_a_table_that_records_only_the_dead_is_asked_about():
     frame = table(os_days=either(DAYS, np.nan), death=either("yes", ""))
     refusal(frame, "would bias", **first_advice(refusal(frame, "What does a blank mean")))
+
+
+@pytest.mark.parametrize("code", [-1, 9, -999])
+@pytest.mark.parametrize("event", [None, "os_event=1"])
+def test_a_code_among_events_is_unknown_and_not_censoring(code, event):
+    table = pd.DataFrame({"os_days": range(100, 130), "os_event": [code] * 2 + [0, 1] * 14})
+    data = interpret(table, event=event).endpoints[0].data
+    assert data["event"].tolist() == [False, True] * 14
+
+
+def test_one_time_of_9999_far_beyond_the_rest_is_missing():
+    table = pd.DataFrame({"os_days": [9999, *range(100, 3000, 100)], "os_event": [0, 1] * 15})
+    assert interpret(table).endpoints[0].data["days"].tolist() == list(range(100, 3000, 100))

@@ -65,6 +65,8 @@ def build(request, tmp_path):
         {"V1": MONTHS, "V2": EVENT + 1, "V3": DAYS},
         {"a": MONTHS, "b": DAYS},
         {"wert": MONTHS},
+        {"MET": EVENT, "TTR": DAYS, "KIT": 1 - EVENT},
+        {f"V{at}": np.roll(DAYS if at % 2 else EVENT, at) for at in range(12)},
         {
             f"{letter}{kind}": np.roll(cells, at)
             for at, letter in enumerate("abcdefghijkl")
@@ -153,6 +155,7 @@ def test_calls_may_hold_minus_one_and_a_half():
         *((kind, -999) for kind in ASSAYS),
         *(("continuous", code) for code in (-99, -99.9, 999, -12345, -1e30)),
         *(("logged", 9999), ("beta", -1), ("counts", -1), ("calls", -9), ("binary", 99)),
+        *(("counts", 9999), ("counts", 999_999), ("logged", -9), ("continuous", 8888)),
     ],
 )
 def test_a_code_is_a_missing_value(kind, code):
@@ -227,6 +230,50 @@ def test_other_uses_of_the_word_normal_exclude_nobody(build, column, cells):
     cohort = build({"mrna": assay()}, facts(**{column: np.resize(cells, N)}), outcomes=["known"])
     assert list(cohort.samples) == IDS
     assert ("All are kept" in said(cohort)) == (column == "tissue")
+
+
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize(
+    ("column", "first", "second"),
+    [
+        ("cause", "cancer", "non-cancer"),
+        ("probe", "primary surgery", "adj"),
+        ("x", "T", "N"),
+        ("tumor", 1, 0),
+        ("group", "HCC", "Normal"),
+        ("type", "cancer", "benign"),
+    ],
+)
+def test_words_that_may_mean_normal_tissue_need_the_omics_support(build, column, first, second, apart):
+    table = assay()
+    table.iloc[30:] += apart * assay(seed=5).iloc[0]
+    cohort = build({"mrna": table}, facts(**{column: [first] * 30 + [second] * 10}))
+    assert list(cohort.samples) == (IDS[:30] if apart else IDS)
+    assert ("All are kept" in said(cohort)) != apart
+
+
+def test_one_id_for_people_of_different_sex_is_refused(build):
+    clinical = facts(patient_no=np.arange(N) % 20, sex=np.resize(["F", "M", "female"], N))
+    with pytest.raises(InputError, match="'patient_no' gives one ID to samples of different 'sex'"):
+        build({"mrna": assay()}, clinical)
+
+
+def test_intensities_that_rounding_made_whole_are_features():
+    values = np.random.default_rng(4).lognormal(7, 0.5, (N, 20))
+    values[:, 0], values[0, 1] = (values[:, 0] * 30).round(), 1e5
+    table = omics(values).set_axis([f"{letter}ose" for letter in "abcdefghijklmnopqrst"], axis="columns")
+    pd.testing.assert_frame_equal(Cohort({"urine": table}).views["urine"], table)
+
+
+def test_a_protein_in_words_stays_among_genes():
+    table = assay("logged").iloc[:, :21].set_axis([*GENES, "Survivin"], axis="columns")
+    assert list(Cohort({"protein": table.assign(Laufzeit=MONTHS)}).views["protein"]) == list(table)
+
+
+def test_an_event_is_no_rare_count():
+    counts = np.random.default_rng(5).poisson(np.geomspace(0.2, 500, 20), (200, 20))
+    table = pd.DataFrame(counts, [f"S{at}" for at in range(200)], GENES)
+    assert list(Cohort({"mrna": table.assign(EVT=np.arange(200) % 2)}).views["mrna"]) == GENES
 
 
 @pytest.mark.parametrize("column", ["patient_id", "Subject", "PtID", "Studiennummer"])

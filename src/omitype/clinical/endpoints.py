@@ -86,6 +86,16 @@ def _events(
         to_death, last_seen = times.iloc[:, 0], times.iloc[:, 1:].max(axis="columns")
         return ((to_death >= 0) & ~((to_death == 0) & (last_seen > 0))).astype(float)
     column = table[columns.event]
+    cells = numbers(column)
+    is_code = (cells < 0) | cells.isin((9, 99, 999, 9999, 99999))
+    if (
+        is_code.any()
+        and cells[~is_code].nunique() > 1
+        and not cells[is_code].isin(numbers(pd.Series(choices.values))).any()
+    ):
+        codes = examples(sorted(spellings(column[is_code]).values()))
+        notices.append(Notice(f"'{column.name}': {is_code.sum()} cells hold {codes}, which counts as unknown."))
+        column = column.mask(is_code)
     if column.nunique() == 1 and choices.blank in ("censored", "event") and not choices.values:
         event = pd.Series(1 - BLANKS[choices.blank], column.index).where(column.notna())
     else:
@@ -94,7 +104,7 @@ def _events(
             notices.append(Notice(f"'{column.name}' is named for the absence of the event, so a no is the event."))
     # Where only events are recorded, the others may lack a time as well.
     is_one_sided = (event == 1).sum() >= 5 and not (event == 0).any() and column.isna().mean() > 0.1
-    is_blank = column.isna() & ((times >= 0).any(axis="columns") | is_one_sided)
+    is_blank = table[columns.event].isna() & ((times >= 0).any(axis="columns") | is_one_sided)
     # Naming the only value that is there says what the blanks are.
     blank = choices.blank or ("censored" if choices.values and not (event == 0).any() else None)
     if blank and blank != "unknown" and is_blank.any():

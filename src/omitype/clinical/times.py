@@ -72,7 +72,8 @@ def _lengths(table: pd.DataFrame, name: str, ends: Sequence[str], is_vouched: bo
             "For dates, write year-month-day and give --time 'END_COLUMN-START_COLUMN'."
         )
     is_longest = times == times.max()
-    if re.fullmatch("9{3,}", f"{times.max():.10g}") and is_longest.sum() > 2:
+    stands_out = is_longest.sum() > 2 or (times.count() >= 4 * _ENOUGH and times.max() > 2 * times[~is_longest].max())
+    if re.fullmatch("9{3,}", f"{times.max():.10g}") and stands_out:
         notices.append(Notice(f"'{name}': {is_longest.sum()} cells hold {times.max():.0f}, which counts as missing."))
         return times.mask(is_longest)
     return times

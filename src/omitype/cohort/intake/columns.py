@@ -70,6 +70,13 @@ class _Profile:
     def usual_size(self) -> float:
         return float(np.quantile(self.size[self.judged], 1 - _FEW, method="lower"))
 
+    def is_like_the_rest(self, marked: np.ndarray) -> np.ndarray:
+        """Whether each column holds fractions, as unmarked ones do, and is of about their size and spread."""
+        like = (self.fractional > 0.5) & (np.median(self.fractional) > 0.5)
+        for measure in (self.size, self.high - self.low):
+            like &= (measure >= measure[~marked].min() / 1.5) & (measure <= 1.5 * measure[~marked].max())
+        return like
+
     def if_few(self, marked: np.ndarray) -> np.ndarray:
         """The marked columns, or none if they are too many to be strays."""
         marked = marked & self.judged
@@ -87,6 +94,10 @@ def mixes_codes_with_amounts(table: pd.DataFrame) -> bool:
     least = _FEW if len(columns) >= _FEWEST_BESIDE_CLINICAL else 0
     if min(coded.mean(), graded.mean()) <= least or (coded | graded).mean() < 0.9:
         return False
+    # Under any names: a rarely read gene is seldom 1 in many patients and 2 in none.
+    is_event = coded & (profile.high - profile.low == 1) & (profile.zero < 0.9)
+    if is_event.mean() >= 1 / 3 and (profile.size[graded] > _LARGEST_CALL).all():
+        return True
     return len(columns) <= 2 or (names.are_features(columns) | names.are_in_series(columns)).mean() <= 0.5
 
 
@@ -111,7 +122,10 @@ def strays(table: pd.DataFrame, by_name: bool) -> list[str]:
         certain = _impossible(profile)
         odd = _too_large(profile, are_genes) | _of_another_form(profile)
     if by_name:
-        odd |= _worded(columns, are_genes, names.are_in_series(sample).mean() >= 1 - _FEW / 2)
+        worded = _worded(columns, are_genes, names.are_in_series(sample).mean() >= 1 - _FEW / 2)
+        if are_genes and worded.any():  # proteins go by words, such as Survivin, beside genes' symbols
+            worded &= ~(np.array([name[:1].isupper() for name in columns]) & profile.is_like_the_rest(worded))
+        odd |= worded
     if odd.any():
         # An abundant miRNA or a rarely read gene is odd too, but its name vouches for it.
         odd &= ~names.are_in_series(columns)
@@ -145,8 +159,16 @@ def _of_another_form(profile: _Profile) -> np.ndarray:
     odd = profile.if_few(profile.fractional > 0.5) & (profile.whole | (profile.fractional > 0.5)).all()
     # Whole numbers are ordinary where rounding makes them so, and among the rarely read features of logged counts.
     whole = profile.if_few(profile.whole) & (profile.low < profile.high[~profile.whole].max(initial=0))
+    unrounded = profile.size[profile.fractional > 0.5].max(initial=100)
+    whole &= np.where(profile.low > 0, profile.low, profile.size) < unrounded
     is_sparse = not profile.is_signed and ((profile.low == 0) & ~profile.whole).mean() > 0.02
     odd |= whole & ((profile.size > 2) | (profile.zero < 0.9) & (not is_sparse))
+    if np.median(profile.reach[profile.judged]) > 2:
+        # A count that is 1 so often would, by Poisson's law, be 2 or more in seven patients.
+        zero = profile.zero.clip(0.01)
+        odd |= profile.if_few(profile.whole & (profile.reach == 1)) & (
+            profile.count * (1 - zero + zero * np.log(zero)) > 7
+        )
     if not profile.is_signed and np.median(profile.reach[profile.judged]) > _LARGEST_SCALED:
         odd |= profile.if_few(profile.negative > 0.1) & ((profile.low < 0).sum() <= 3)
         odd |= profile.judged & profile.whole & (profile.reach <= 2) & ((profile.size[profile.judged] < 3).sum() <= 3)

@@ -47,12 +47,12 @@ def measurements(
     `known` are a model's features, if these are new patients.
     """
     said: list[Notice] = []
-    cleaned = values.without_codes(name, table, said)
+    cleaned = values.without_codes(name, table, known is not None, said)
     if strays := sorted(set(columns.strays(cleaned, by_name=not name.startswith("omics_"))).difference(known or ())):
         message = f"{name}: unlike its features, so taken as clinical, and not clustered: {examples(strays, 6)}."
         said = [Notice(message)]
         # Again, because a stray's size can hide a code.
-        cleaned = values.without_codes(name, table.drop(columns=strays), said)
+        cleaned = values.without_codes(name, table.drop(columns=strays), known is not None, said)
     notices += said
     return values.without_undetected(name, cleaned, known is not None, notices), strays
 
