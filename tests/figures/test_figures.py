@@ -10,10 +10,10 @@ from matplotlib.colors import to_hex
 from omitype import InputError, Result, figures
 from omitype.analysis.markers.figures import heatmaps
 from omitype.analysis.survival.figures import curves as survival
+from omitype.core.labels import SUBTYPE_COLOURS, subtype_colours
 from omitype.figures.chart import colours_of
 from omitype.figures.export import to_pdf, to_svg
 from omitype.figures.sheet import Sheet
-from omitype.figures.style import SUBTYPE_COLOURS, subtype_colours
 from tests.figures.layout import faults
 from tests.report import awkward
 

@@ -30,7 +30,7 @@ def save_and_show(result: "Result", destination: Destination, show: Callable[["R
 
 def show_subtypes(result: "Result") -> None:
     """Print the verdict and the size of each subtype."""
-    from omitype.core.labels import natural_order
+    from omitype.core.labels import subtype_order
 
     summary = result.summary
     k, n, supported = summary["k"], summary["n_samples"], summary["subtypes_supported"]
@@ -50,7 +50,7 @@ def show_subtypes(result: "Result") -> None:
     )
     width = max(map(len, sizes.index))
     say()
-    for name in natural_order(sizes.index):
+    for name in subtype_order(sizes.index):
         stable = "" if stability is None else f"   stability {stability['stability'][name]:.2f}"
         say(f"  {name:<{width}} {sizes[name]:>6,} {'patients' if sizes[name] > 1 else 'patient '}{stable}")
     say()

@@ -1,10 +1,46 @@
-"""Subtype labels, from any tool, in the one form that the analyses take."""
+"""The one owner of subtypes' names, order and colours, and of the form in which the analyses take labels."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+
+UNCLASSIFIED = "unclassified"
+# Okabe and Ito's colour-blind-safe set without its yellow, which vanishes as a line; then Paul Tol's.
+SUBTYPE_COLOURS = (
+    *("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"),
+    *("#332288", "#882255", "#999933", "#555555", "#44aa99", "#aa4499"),
+)
+_UNCLASSIFIED_COLOUR = "#9aa1a9"
+_NUMBERED = re.compile(r"S([1-9]\d{0,3})")
+
+
+def subtype_names(labels: np.ndarray) -> np.ndarray:
+    """S1 for label 0, and so on."""
+    return np.array([f"S{label + 1}" for label in labels.tolist()], dtype=object)
+
+
+def subtype_order(labels: Iterable[object]) -> list[str]:
+    """The distinct subtypes among some labels, in the order of every table and figure; the unclassified come last."""
+    names = natural_order({str(label) for label in pd.Series(list(labels), dtype=object).dropna()})
+    return sorted(names, key=lambda name: name == UNCLASSIFIED)
+
+
+def subtype_colours(names: Sequence[str]) -> dict[str, str]:
+    """One colour per subtype. S3 keeps its colour in a cohort that has no S2."""
+    subtypes = [name for name in names if name != UNCLASSIFIED]
+    numbered = all(_NUMBERED.fullmatch(name) for name in subtypes)
+    colours = {name: _nth_colour(int(name[1:]) - 1 if numbered else place) for place, name in enumerate(subtypes)}
+    return colours | ({UNCLASSIFIED: _UNCLASSIFIED_COLOUR} if UNCLASSIFIED in names else {})
+
+
+def _nth_colour(index: int) -> str:
+    """Past the palette's end, its colours return lighter, then darker."""
+    turn, place = divmod(index, len(SUBTYPE_COLOURS))
+    towards, weight = ((0, 0), (255, 0.45), (0, 0.4), (255, 0.7), (0, 0.65))[turn % 5]
+    channels = bytes.fromhex(SUBTYPE_COLOURS[place][1:])
+    return "#" + bytes(round(part + weight * (towards - part)) for part in channels).hex()
 
 
 def as_groups(labels: pd.Series) -> pd.Series:

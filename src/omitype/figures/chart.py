@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from omitype.figures.style import UNCLASSIFIED, house_style, subtype_colours
+from omitype.core.labels import UNCLASSIFIED, subtype_colours, subtype_order
+from omitype.figures.style import house_style
 
 Tables = Mapping[str, pd.DataFrame]
 Colours = Mapping[str, str]
@@ -51,8 +52,7 @@ def colours_of(tables: Tables) -> dict[str, str]:
     if has(tables, "validation_sizes"):  # The model's subtypes, whether or not this cohort has them all.
         return subtype_colours([name for name in tables["validation_sizes"]["subtype"] if name != UNCLASSIFIED])
     analysed = list(tables["subtype_sizes"]["subtype"]) if has(tables, "subtype_sizes") else []
-    labels = sorted(map(str, tables["subtypes"]["subtype"].dropna().unique()), key=lambda name: (len(name), name))
-    return subtype_colours(list(dict.fromkeys([*analysed, *labels])))
+    return subtype_colours(list(dict.fromkeys([*analysed, *subtype_order(tables["subtypes"]["subtype"])])))
 
 
 def file_stems(labels: Iterable[object], limit: int = 40) -> dict[str, str]:

@@ -1,8 +1,7 @@
 """The look that all figures share: type, line weights and colours."""
 
-import re
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import cycle
@@ -23,11 +22,6 @@ FONT_FILES = {style: Path(__file__).with_name("fonts") / f"OmitypeSans-{style}.t
 INK, MUTED, GREY, PALE, FAINT = "#1c1f23", "#5d646d", "#9aa1a9", "#d5d9dd", "#f0f2f4"
 ACCENT, UP, DOWN = "#27496d", "#b2182b", "#2166ac"
 
-# Okabe and Ito's colour-blind-safe set without its yellow, which vanishes as a line; then Paul Tol's.
-SUBTYPE_COLOURS = (
-    *("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"),
-    *("#332288", "#882255", "#999933", "#555555", "#44aa99", "#aa4499"),
-)
 # Other categories get other colours, so that a subtype's colour always means that subtype.
 CATEGORY_COLOURS = (
     *("#3d4f66", "#d9b36c", "#86b6ad", "#9c4f5a", "#b5a8d1", "#5f7a45"),
@@ -37,26 +31,8 @@ SEQUENTIAL = LinearSegmentedColormap.from_list("sequential", ["#f7f9fb", "#a9bfd
 ORDERED = LinearSegmentedColormap.from_list("ordered", ["#f0d9a0", "#d99a6c", "#a4586b", "#3f2f5b"])
 DIVERGING = matplotlib.colormaps["RdBu_r"].with_extremes(bad=PALE)
 
-UNCLASSIFIED = "unclassified"
-_OUR_LABEL = re.compile(r"S([1-9]\d{0,3})")
 # matplotlib keeps one set of settings for all threads.
 _SETTINGS_LOCK = threading.RLock()
-
-
-def subtype_colours(names: Sequence[str]) -> dict[str, str]:
-    """One colour per subtype. S3 keeps its colour in a cohort that has no S2."""
-    subtypes = [name for name in names if name != UNCLASSIFIED]
-    ours = all(_OUR_LABEL.fullmatch(name) for name in subtypes)
-    colours = {name: _nth_colour(int(name[1:]) - 1 if ours else index) for index, name in enumerate(subtypes)}
-    return colours | ({UNCLASSIFIED: GREY} if UNCLASSIFIED in names else {})
-
-
-def _nth_colour(index: int) -> str:
-    """Past the palette's end, its colours return lighter, then darker."""
-    turn, place = divmod(index, len(SUBTYPE_COLOURS))
-    towards, weight = ((0, 0), (1, 0.45), (0, 0.4), (1, 0.7), (0, 0.65))[turn % 5]
-    red, green, blue = (part + weight * (towards - part) for part in matplotlib.colors.to_rgb(SUBTYPE_COLOURS[place]))
-    return matplotlib.colors.to_hex((red, green, blue))
 
 
 def category_colours(levels: Iterable[str], ordered: bool = False) -> dict[str, str]:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from omitype.cohort import Cohort
 from omitype.core.errors import InputError
+from omitype.core.labels import UNCLASSIFIED
 from omitype.core.notices import Notice, examples
 from omitype.model.classifier import Classifier
 from omitype.model.matching import matched_tables
@@ -24,7 +25,7 @@ from omitype.model.measurement import (
     own_batches,
 )
 from omitype.model.omics import MIN_GROUP, OmicsModel
-from omitype.model.prediction import UNCLASSIFIED, Prediction, assess, subtype_table, withheld
+from omitype.model.prediction import Prediction, assess, subtype_table, withheld
 from omitype.model.replication import replicate
 from omitype.model.scale_check import calibration_advice, require_same_scale
 from omitype.model.separation import Tightness

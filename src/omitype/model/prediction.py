@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from omitype.core.labels import UNCLASSIFIED
 from omitype.core.notices import Notice
 from omitype.model.classifier import Classifier, log_probabilities
 from omitype.model.departure import departures
@@ -19,7 +20,6 @@ from omitype.model.omics import OmicsModel
 if TYPE_CHECKING:
     from omitype.model.replication import Replication
 
-UNCLASSIFIED = "unclassified"
 MIN_FEATURES = 20
 MIN_INFORMATION = 0.25
 NONSENSE_ODDS = 0.05

@@ -9,10 +9,11 @@ import pandas as pd
 from omitype.cohort import Cohort
 from omitype.core import genes
 from omitype.core.errors import InputError
+from omitype.core.labels import subtype_order
 from omitype.core.notices import examples
 from omitype.model.discriminant import N_FOLDS, choose_shrinkage, discriminants, stratified_folds
 from omitype.model.omics import MIN_GROUP, is_discrete, subtype_contrasts
-from omitype.model.training import clustered_patients, subtype_names
+from omitype.model.training import clustered_patients
 from omitype.preprocess import Preparation
 from omitype.preprocess.scale import column_means
 from omitype.subtyping.subtypes import Subtyping
@@ -64,7 +65,7 @@ def find_signature(
         raise InputError(f"No signature can be made of '{name}'. The omics are {examples(transforms, 10)}.")
     table, features = clustered_patients(cohort.views[name], subtyping.subtypes.index), transforms[name].features
     called = subtyping.subtypes["subtype"].reindex(table.index)
-    subtypes = [subtype for subtype in subtype_names(subtyping) if (called == subtype).sum() >= MIN_GROUP]
+    subtypes = [subtype for subtype in subtype_order(called) if (called == subtype).sum() >= MIN_GROUP]
     if len(subtypes) < 2:
         raise InputError(f"A signature needs two subtypes with {MIN_GROUP} or more patients who have {name}.")
     rng, labels = np.random.default_rng(seed), pd.Index(subtypes).get_indexer(pd.Index(called))

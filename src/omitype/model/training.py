@@ -7,6 +7,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from omitype.cohort import Cohort
+from omitype.core.labels import subtype_order
 from omitype.core.notices import Notice, examples
 from omitype.model import rehearsal
 from omitype.model.classifier import Classifier, blocks, completed, score_covariance
@@ -42,7 +43,7 @@ def train(cohort: Cohort, preparation: Preparation, subtyping: Subtyping, *, met
     """
     samples, covariates = preparation.data.samples, preparation.preprocessor.covariates
     called = subtyping.subtypes["subtype"].reindex(samples)
-    sizes = {name: int((called == name).sum()) for name in subtype_names(subtyping)}
+    sizes = {name: int((called == name).sum()) for name in subtype_order(subtyping.subtypes["subtype"])}
     omics, notices = {}, []
     with threadpool_limits(1):
         for name, transform in preparation.preprocessor.transforms.items():
@@ -88,11 +89,6 @@ def train(cohort: Cohort, preparation: Preparation, subtyping: Subtyping, *, met
         tuple(notices),
         held_out,
     )
-
-
-def subtype_names(subtyping: Subtyping) -> list[str]:
-    """The subtypes, with S2 before S10."""
-    return sorted(subtyping.subtypes["subtype"].dropna().unique(), key=lambda name: (len(name), name))
 
 
 def clustered_patients(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:

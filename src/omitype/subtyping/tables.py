@@ -3,17 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from omitype.core.labels import subtype_names
 from omitype.methods.kmeans import kmeans
 from omitype.methods.partitions import by_falling_size
 from omitype.methods.votes import Votes
 from omitype.preprocess import Prepared
 
 MAX_PATIENTS_IN_MATRIX = 300
-
-
-def subtype_names(labels: np.ndarray) -> np.ndarray:
-    """S1 for label 0, and so on."""
-    return np.array([f"S{label + 1}" for label in labels.tolist()], dtype=object)
 
 
 def subtypes_table(data: Prepared, labels: np.ndarray, votes: Votes) -> pd.DataFrame:

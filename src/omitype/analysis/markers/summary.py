@@ -13,7 +13,7 @@ from omitype.analysis.markers.displays import MAX_PATIENTS, heatmap_tables, onco
 from omitype.analysis.markers.prognosis import marker_survival
 from omitype.analysis.omics import LabelledOmics
 from omitype.clinical.variables import Clinical
-from omitype.core.labels import as_groups, natural_order
+from omitype.core.labels import as_groups, subtype_order
 from omitype.core.notices import Notice, examples
 
 _DIFFERENCE = {
@@ -41,7 +41,7 @@ def find_markers(
         How many markers to list per omics, subtype and direction. None lists every feature tested.
     """
     usable = {each.name: each for each in omics if each.comparable}
-    subtypes = natural_order({name for each in omics for name in each.subtypes})
+    subtypes = subtype_order({name for each in omics for name in each.subtypes})
     notices = [notice for each in omics for notice in _notices(each, subtypes)]
     tables = stacked(
         {name: keyed(table, omics=each.name) for name, table in _tables(each, limit).items()}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from omitype.analysis.replication import figures as validation
 from omitype.analysis.structure.figures import clarity as structure
-from omitype.figures.style import UNCLASSIFIED
+from omitype.core.labels import UNCLASSIFIED
 from omitype.figures.text import DASH, decimal, p_equals, p_value, percent
 from omitype.figures.variables import variable_title
 from omitype.model.replication import MIN_COHORT

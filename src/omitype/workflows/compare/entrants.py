@@ -11,6 +11,7 @@ import pandas as pd
 
 from omitype.analysis.structure.geometry import silhouettes
 from omitype.core.errors import FitError, InputError, OmitypeError
+from omitype.core.labels import subtype_names
 from omitype.core.parallel import map_tasks
 from omitype.methods.base import Method
 from omitype.methods.classical.graph import MAX_NETWORK_PATIENTS
@@ -113,4 +114,4 @@ def _fit(prepared: Mapping[ViewOptions, Prepared], space: pd.DataFrame, seed: in
     except Exception as error:
         logger.debug("%s failed", entrant.name, exc_info=True)
         return Outcome(reason=f"It failed with {error!r}", our_fault=True)
-    return Outcome(pd.Series([f"S{label + 1}" for label in labels], index=data.samples), measures)
+    return Outcome(pd.Series(subtype_names(labels), index=data.samples), measures)
