@@ -1,5 +1,6 @@
 """What every registered method promises."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 import omitype
 from omitype import InputError, simulate
 from omitype.core.errors import FitError
+from omitype.methods.base import whole_seed
 from omitype.methods.registry import METHODS, create
 from omitype.preprocess import prepare
 
@@ -67,6 +69,30 @@ def test_same_seed_same_result_whatever_the_order_of_rows_columns_and_omics(name
     assert list(estimator.samples_) == list(shuffled["mrna"].index)
     pd.testing.assert_series_equal(labels_of(estimator), labels_of(fitted(name)))
     np.testing.assert_array_equal(estimator.embedding_[estimator.samples_.argsort()], fitted(name).embedding_)
+
+
+def test_a_cohort_is_fitted_as_its_omics_are_and_its_clinical_table_is_never_read(name):
+    cohort = planted().subset()
+    cohort.clinical = object()
+    estimator = create(name, 3).fit(cohort)
+    np.testing.assert_array_equal(estimator.embedding_, fitted(name).embedding_)
+    np.testing.assert_array_equal(estimator.labels_, fitted(name).labels_)
+
+
+@pytest.mark.parametrize("generator", [np.random.RandomState, np.random.default_rng])
+def test_a_generator_gives_the_fit_one_seed(name, generator):
+    data = prepare(planted(8, 2, size_ratio=1)).data
+    estimator = create(name, 2).set_params(random_state=generator(5)).fit(data)
+    assert estimator.seed_ == whole_seed(generator(5)) != whole_seed(estimator.random_state)
+    np.testing.assert_array_equal(estimator.embedding_, create(name, 2, estimator.seed_).fit(data).embedding_)
+
+
+def test_describes_itself_in_sentences(name):
+    description = fitted(name).describe()
+    for sentences in (description.clustering, description.missing_omics):
+        assert sentences[0].isupper()
+        assert sentences.endswith(".")
+    assert all(re.search(r"\(\d{4}\)", citation) for citation in description.citations)
 
 
 def test_follows_scikit_learn_conventions(name):

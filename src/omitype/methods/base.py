@@ -11,16 +11,19 @@ from sklearn.base import BaseEstimator, ClusterMixin
 
 from omitype.cohort import Cohort
 from omitype.core.errors import FitError, InputError
+from omitype.core.limits import require_number
+from omitype.methods.description import Description
 from omitype.methods.partitions import by_falling_size
 from omitype.preprocess import Prepared, ViewOptions, prepare
 
 logger = logging.getLogger(__name__)
 
-Views = Mapping[str, pd.DataFrame] | Prepared
+Views = Mapping[str, pd.DataFrame] | Cohort | Prepared
+Seed = int | np.random.RandomState | np.random.Generator | None
 
 
 class Method(ClusterMixin, BaseEstimator):
-    """Base of all methods. A subclass stores its keyword arguments and implements `_fit`.
+    """Base of all methods. A subclass stores its keyword arguments, has a `description` and implements `_fit`.
 
     Attributes
     ----------
@@ -33,13 +36,20 @@ class Method(ClusterMixin, BaseEstimator):
         Patients x dimensions: the representation that was clustered.
     preprocessor_
         The preprocessing that `fit` learned; None if it was given prepared data.
+    seed_
+        The source of all randomness in the fit: `random_state` if it is a number, and otherwise one draw from it.
     """
 
+    description: ClassVar[Description]
     min_views: ClassVar[int] = 1
     max_patients: ClassVar[int | None] = None
 
     n_clusters: int
-    random_state: int | None
+    random_state: Seed
+
+    def describe(self) -> Description:
+        """What this estimator does with its parameters. Override it where they change the `description`."""
+        return self.description
 
     def view_options(self) -> ViewOptions:
         """The preprocessing that this method asks for where the user has chosen none."""
@@ -65,17 +75,21 @@ class Method(ClusterMixin, BaseEstimator):
             )
 
     def fit(self, views: Views, y: None = None) -> Self:
-        """Cluster patients x features tables, given by name and matched by their index. `y` is ignored."""
+        """Cluster a cohort's omics, or patients x features tables given by name and matched by their index.
+
+        `y` and a cohort's clinical table are ignored.
+        """
         if isinstance(views, Prepared):
             data, self.preprocessor_ = views, None
         else:
-            cohort = Cohort(views)
+            cohort = Cohort(omics_of(views))
             for notice in cohort.notices:
                 logger.warning(notice.message)
             self.check_size(len(cohort.samples), len(cohort.views))
             preparation = prepare(cohort, default=self.view_options())
             data, self.preprocessor_ = preparation.data, preparation.preprocessor
         self.check_size(len(data), len(data.views))
+        self.seed_ = whole_seed(self.random_state)
         labels, embedding = self._fit(data)
         if (found := len(np.unique(labels))) < self.n_clusters:
             raise FitError(
@@ -99,9 +113,24 @@ class Method(ClusterMixin, BaseEstimator):
         return {}
 
 
+def omics_of(views: Mapping[str, pd.DataFrame] | Cohort) -> Mapping[str, pd.DataFrame]:
+    """The tables alone, so that a cohort's clinical table goes no further."""
+    return views.views if isinstance(views, Cohort) else views
+
+
+def whole_seed(random_state: Seed) -> int:
+    """A number as it is; from a generator, or from None, one draw."""
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**32, dtype=np.uint32))
+    if random_state is None or isinstance(random_state, np.random.Generator):
+        return int(np.random.default_rng(random_state).integers(2**32))
+    require_number("random_state", random_state, 0, whole=True)
+    return int(random_state)
+
+
 def caller_order(views: Views, samples: pd.Index) -> np.ndarray:
     """Positions in sorted `samples` that restore the order which the caller's tables share, if they do."""
-    if not isinstance(views, Prepared):
+    if isinstance(views, Mapping):
         first, *others = (table.index.astype(str) for table in views.values())
         if all(first.equals(index) for index in others):
             positions = samples.get_indexer(first)

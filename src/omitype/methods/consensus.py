@@ -10,7 +10,8 @@ from scipy.special import ndtr
 
 from omitype.core.errors import InputError
 from omitype.core.parallel import map_tasks
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
+from omitype.methods.description import Description, in_words
 from omitype.methods.factors import N_FACTORS, agreed_factors
 from omitype.methods.kmeans import kmeans, subsample_kmeans
 from omitype.methods.mixture import fit_mixtures
@@ -59,7 +60,7 @@ class Consensus(Method):
         *,
         members: Sequence[str] = (*LINEAR_MEMBERS, *DEEP_MEMBERS),
         device: str = "auto",
-        random_state: int | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.members = members
@@ -80,6 +81,20 @@ class Consensus(Method):
         for name in set(self.members) & set(DEEP_MEMBERS):
             create(name, self.n_clusters, device=self.device).check_size(n_patients, n_views)
 
+    def describe(self) -> Description:
+        """Only the members that vote are named and cited."""
+        deep = [name for name in DEEP_MEMBERS if name in self.members]
+        ways = [f"by {name.upper()}" for name in deep]
+        if set(self.members) & set(LINEAR_MEMBERS):
+            ways.insert(0, "by regularised canonical correlation analysis of the omics at several settings")
+        return Description(
+            f"Patients were embedded {in_words(ways)}. Gaussian mixtures with a shared covariance were fitted to 80% "
+            "subsamples of each embedding, weighted by how well their two closest groups were separated, and combined "
+            "by k-means on their memberships.",
+            "Each patient was embedded from the omics that they have.",
+            tuple(source for name in deep for source in create(name, self.n_clusters).describe().citations),
+        )
+
     @property
     def probabilities_(self) -> np.ndarray:
         return self.votes().probabilities()[self._order]
@@ -96,7 +111,7 @@ class Consensus(Method):
         data = data.axes_only()
         self.omics_used_ = informative_omics(data)
         data = data.subset(omics=self.omics_used_)
-        seed = int(np.random.SeedSequence(self.random_state).generate_state(1)[0])
+        seed = int(np.random.SeedSequence(self.seed_).generate_state(1)[0])
         # The deep members take longest, so they start first.
         names = [name for name in (*DEEP_MEMBERS, *LINEAR_MEMBERS) if name in self.members]
         task = partial(_member_runs, data, self.n_clusters, self.device, seed)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from omitype.core.errors import InputError
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
+from omitype.methods.description import Description
 from omitype.methods.factors import shared_factors, whitened_blocks
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Prepared
@@ -23,12 +24,20 @@ class GCCA(Method):
     """
 
     def __init__(
-        self, n_clusters: int = 3, *, ridge: float = 0.1, n_components: int = 10, random_state: int | None = 0
+        self, n_clusters: int = 3, *, ridge: float = 0.1, n_components: int = 10, random_state: Seed = 0
     ) -> None:
         self.n_clusters = n_clusters
         self.ridge = ridge
         self.n_components = n_components
         self.random_state = random_state
+
+    def describe(self) -> Description:
+        regularised = "ridge-regularised " if self.ridge else ""
+        return Description(
+            f"Patients were clustered by k-means on up to {self.n_components} leading factors of a {regularised}"
+            "generalised canonical correlation analysis of the omics.",
+            "Each patient was embedded from the omics that they have.",
+        )
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         if not (self.ridge >= 0 and self.n_components >= 1):
@@ -38,4 +47,4 @@ class GCCA(Method):
         blocks = whitened_blocks(data, self.ridge, denoise=False)
         factors = shared_factors(blocks, data.present, np.ones((len(blocks), len(blocks))), self.n_components)
         embedding = factors.weighted(1)
-        return kmeans(embedding, self.n_clusters, self.random_state, n_starts=50)[0], embedding
+        return kmeans(embedding, self.n_clusters, self.seed_, n_starts=50)[0], embedding

@@ -14,6 +14,7 @@ from omitype.cohort import Cohort
 from omitype.core.errors import InputError
 from omitype.core.labels import UNCLASSIFIED
 from omitype.core.notices import Notice, examples
+from omitype.methods.description import Description
 from omitype.model.classifier import Classifier
 from omitype.model.matching import matched_tables
 from omitype.model.measurement import (
@@ -58,6 +59,8 @@ class Model:
         What was too small or too uncertain to learn.
     tightness
         How far each of `learned` stood apart in cross-validation; None in a model of format 1.
+    description
+        What the fitted estimator said of itself; None in a model of format 1.
     """
 
     method: str
@@ -71,6 +74,7 @@ class Model:
     in_group_proportions: tuple[float, ...] = ()
     notices: tuple[Notice, ...] = ()
     tightness: Tightness | None = None
+    description: Description | None = None
 
     @property
     def features(self) -> dict[str, list[str]]:

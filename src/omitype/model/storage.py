@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from omitype import __version__
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice
+from omitype.methods.description import Description
 from omitype.model.classifier import Classifier
 from omitype.model.departure import Marks
 from omitype.model.factors import Factors
@@ -70,6 +71,7 @@ class _Manifest(BaseModel):
     format_version: int
     omitype_version: str
     method: str
+    description: Description | None = None
     sizes: dict[str, int]
     learned: tuple[str, ...]
     agreement: float | None
@@ -80,7 +82,7 @@ class _Manifest(BaseModel):
     omics: list[_Omics]
 
 
-_AS_THEY_ARE = ("method", "sizes", "learned", "agreement", "supported", "in_group_proportions", "notices", "covariates")
+_AS_THEY_ARE = [key for key in _Manifest.model_fields if key not in ("format_version", "omitype_version", "omics")]
 
 
 def write_model(folder: Path, model: Mapping[str, Any]) -> None:

@@ -61,7 +61,8 @@ def on_fitting(results: Results) -> Iterator[str]:
     if preset:
         yield f"The '{preset}' preset was used."
     if settings.get("missing", "mask") == "mask" and has_gaps(results) and summary["method"] in METHODS:
-        yield METHODS[summary["method"]].missing_omics
+        # Results of omitype 0.1 lack this sentence.
+        yield summary.get("method_on_missing_omics") or METHODS[summary["method"]].load()().describe().missing_omics
     yield from _on_selection(results)
     if results.has("subtype_stability"):
         repeated = " patients and repeating only the clustering of their embedding" * (preset == "paper")

@@ -17,6 +17,7 @@ from omitype.workflows.settings import Settings
 
 _SETTINGS = ("method", "k", "preset", "device", "parameters", "omics", "missing", "covariates")
 _FACTS = ("method", "k_chosen_automatically", "subtypes_supported", "null_p", "parameters", "classifier_agreement")
+_DESCRIPTION = ("method_description", "method_on_missing_omics", "citations")
 
 
 def record_of(subtyping: Subtyping) -> dict[str, Any]:
@@ -46,7 +47,9 @@ def subtyping_of(fit: Result) -> Subtyping:
 
 def facts_of(fit: Result) -> dict[str, Any]:
     """The entries of a fit's summary that a report on it repeats."""
-    return {name: fit.summary[name] for name in _FACTS} | {"fit_command_line": fit.summary["command_line"]}
+    return {name: fit.summary.get(name) for name in (*_FACTS, *_DESCRIPTION)} | {
+        "fit_command_line": fit.summary["command_line"]
+    }
 
 
 def settings_of(fit: Result, report: Settings) -> Settings:

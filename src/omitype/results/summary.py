@@ -16,6 +16,7 @@ from omitype.workflows.settings import Settings
 
 if TYPE_CHECKING:
     from omitype.analysis import Findings
+    from omitype.methods.description import Description
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "torch")
 
@@ -26,6 +27,7 @@ def summarise(
     *,
     arguments: Sequence[str | Path] = (),
     method: str | None = None,
+    description: "Description | None" = None,
     notices: Iterable[Notice] = (),
     checksums: Mapping[str, str] | None = None,
     **facts: Any,
@@ -36,8 +38,8 @@ def summarise(
     ----------
     arguments
         The words of the command line that are not settings or the output folder, such as the inputs.
-    method
-        The method that found the subtypes, if one did.
+    method, description
+        The method that found the subtypes, if one did, and its estimator's account of itself.
     facts
         `k`, `n_samples`, `subtypes_supported`, `survival_p`, `skipped`, `failed`, and any of the command's own.
     """
@@ -49,8 +51,9 @@ def summarise(
         "command_line": shlex.join(words),
         "method": method,
         "method_title": entry.title if entry else None,
-        "method_description": entry.description if entry else None,
-        "citations": entry.citations if entry else (),
+        "method_description": description.clustering if description else None,
+        "method_on_missing_omics": description.missing_omics if description else None,
+        "citations": description.citations if description else (),
         "k": None,
         "k_chosen_automatically": False,
         "n_samples": None,

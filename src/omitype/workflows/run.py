@@ -73,6 +73,7 @@ def fit_command(command: str, source: Source, settings: Settings, checkpoint: Pa
             from omitype.model import train
 
             model = train(study.cohort, found.preparation, found.subtyping, method=settings.method, seed=settings.seed)
+            model = replace(model, description=found.estimator.describe())
             subtyping = replace(found.subtyping, notices=(*found.subtyping.notices, *model.notices))
             if settings.signature or settings.signature_omics:
                 subtyping = _with_signature(subtyping, study, found, settings)
@@ -88,6 +89,7 @@ def fit_command(command: str, source: Source, settings: Settings, checkpoint: Pa
         settings,
         arguments=() if command == "demo" else study.inputs or ["INPUT"],
         method=settings.method,
+        description=model.description,
         k=found.k,
         k_chosen_automatically=settings.k is None and found.null_p is not None,
         n_samples=len(subtyping.subtypes),

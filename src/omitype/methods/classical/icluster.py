@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from omitype.core.limits import require_number
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
+from omitype.methods.description import Description
 from omitype.methods.kmeans import kmeans
 from omitype.methods.missing import join_blocks
 from omitype.preprocess import Prepared, View
@@ -28,6 +29,13 @@ class IClusterBayes(Method):
         By omics: each feature's posterior chance of being selected.
     """
 
+    description = Description(
+        "The sparse latent variable model of iClusterBayes was fitted by Gibbs sampling with Gaussian likelihoods, "
+        "and patients were clustered by k-means on the posterior mean of their latent variables.",
+        "A missing omics was left out of the likelihood.",
+        ("Mo et al. (2018), Biostatistics",),
+    )
+
     def __init__(
         self,
         n_clusters: int = 3,
@@ -35,7 +43,7 @@ class IClusterBayes(Method):
         prior_inclusion: float = 0.1,
         n_burn_in: int = 100,
         n_draws: int = 100,
-        random_state: int | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.prior_inclusion = prior_inclusion
@@ -47,7 +55,7 @@ class IClusterBayes(Method):
         require_number("prior_inclusion", self.prior_inclusion, 0.0001, 0.9999)
         require_number("n_burn_in", self.n_burn_in, 0, 100_000, whole=True)
         require_number("n_draws", self.n_draws, 1, 100_000, whole=True)
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(self.seed_)
         omics = [_Features(view, self.prior_inclusion) for view in data.views.values()]
         joined = join_blocks(data.padded_scores(), data.present).astype(np.float64)
         latents = np.linalg.svd(joined - joined.mean(axis=0), full_matrices=False)[0][:, : self.n_clusters - 1]

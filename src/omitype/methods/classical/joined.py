@@ -3,8 +3,9 @@
 import numpy as np
 
 from omitype.core.limits import require_number
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
 from omitype.methods.classical.graph import MAX_NETWORK_PATIENTS, affinity, joined_squared_distances, spectral_clusters
+from omitype.methods.description import Description
 from omitype.methods.kmeans import kmeans
 from omitype.methods.missing import join_blocks
 from omitype.preprocess import Prepared
@@ -19,7 +20,13 @@ class JoinedKMeans(Method):
         The best of this many runs is kept.
     """
 
-    def __init__(self, n_clusters: int = 3, *, n_starts: int = 60, random_state: int | None = 0) -> None:
+    description = Description(
+        "Patients were clustered by k-means on the leading principal components of all omics side by side, each omics "
+        "scaled to the same total variance.",
+        "The components of a missing omics were predicted from the patient's other omics by ridge regression.",
+    )
+
+    def __init__(self, n_clusters: int = 3, *, n_starts: int = 60, random_state: Seed = 0) -> None:
         self.n_clusters = n_clusters
         self.n_starts = n_starts
         self.random_state = random_state
@@ -27,7 +34,7 @@ class JoinedKMeans(Method):
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         require_number("n_starts", self.n_starts, 1, 1000, whole=True)
         joined = join_blocks(data.padded_scores(), data.present)
-        return kmeans(joined, self.n_clusters, self.random_state, self.n_starts)[0], joined
+        return kmeans(joined, self.n_clusters, self.seed_, self.n_starts)[0], joined
 
 
 class JoinedSpectral(Method):
@@ -40,9 +47,14 @@ class JoinedSpectral(Method):
     """
 
     max_patients = MAX_NETWORK_PATIENTS
+    description = Description(
+        "Patients were clustered by spectral clustering of a locally scaled affinity on all omics side by side, each "
+        "scaled to the same total variance.",
+        "Two patients were compared on the omics that they share.",
+    )
 
     def __init__(
-        self, n_clusters: int = 3, *, n_neighbours: int = 20, width: float = 0.5, random_state: int | None = 0
+        self, n_clusters: int = 3, *, n_neighbours: int = 20, width: float = 0.5, random_state: Seed = 0
     ) -> None:
         self.n_clusters = n_clusters
         self.n_neighbours = n_neighbours
@@ -53,4 +65,4 @@ class JoinedSpectral(Method):
         require_number("n_neighbours", self.n_neighbours, 2, whole=True)
         require_number("width", self.width, 0.25, 10)
         network = affinity(joined_squared_distances(data), self.n_neighbours, self.width)
-        return spectral_clusters(network, self.n_clusters, self.random_state)
+        return spectral_clusters(network, self.n_clusters, self.seed_)

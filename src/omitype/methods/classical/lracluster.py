@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from omitype.core.limits import require_number
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
+from omitype.methods.description import Description
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Prepared, View
 
@@ -25,7 +26,14 @@ class LRAcluster(Method):
         By default the number of clusters.
     """
 
-    def __init__(self, n_clusters: int = 3, *, rank: int | None = None, random_state: int | None = 0) -> None:
+    description = Description(
+        "One low-rank model was fitted to all omics (LRAcluster; logistic for binary omics, Gaussian otherwise), and "
+        "patients were clustered by k-means on their coordinates.",
+        "A missing omics was left out of the likelihood.",
+        ("Wu et al. (2015), BMC Genomics",),
+    )
+
+    def __init__(self, n_clusters: int = 3, *, rank: int | None = None, random_state: Seed = 0) -> None:
         self.n_clusters = n_clusters
         self.rank = rank
         self.random_state = random_state
@@ -34,7 +42,7 @@ class LRAcluster(Method):
         rank = self.n_clusters if self.rank is None else self.rank
         require_number("rank", rank, 1, 100, whole=True)
         embedding = _coordinates(data, rank)
-        return kmeans(embedding, self.n_clusters, self.random_state, 60)[0], embedding
+        return kmeans(embedding, self.n_clusters, self.seed_, 60)[0], embedding
 
 
 class _Likelihood:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from omitype.core.limits import require_number
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
+from omitype.methods.description import Description
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Prepared, View
 
@@ -33,6 +34,12 @@ class MCCA(Method):
     """
 
     min_views = 2
+    description = Description(
+        "Sparse multiple canonical correlation analysis (MCCA) was applied to the omics, and patients were clustered "
+        "by k-means on their standardised canonical scores, averaged over omics.",
+        "Cross-products used the patients who have both omics, and scores were averaged over a patient's own omics.",
+        ("Witten and Tibshirani (2009), Statistical Applications in Genetics and Molecular Biology",),
+    )
 
     def __init__(
         self,
@@ -41,7 +48,7 @@ class MCCA(Method):
         n_components: int | None = None,
         l1_bound: float | None = None,
         tolerance: float = 1e-3,
-        random_state: int | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.n_components = n_components
@@ -65,7 +72,7 @@ class MCCA(Method):
         spreads = np.sqrt(np.square(scores).sum(axis=1) / data.present.sum(axis=0)[:, None])
         standardised = scores / np.maximum(spreads, 1e-12)[:, None]
         embedding = (standardised.sum(axis=0) / data.present.sum(axis=1, keepdims=True)).astype(np.float32)
-        return kmeans(embedding, self.n_clusters, self.random_state, 30)[0], embedding
+        return kmeans(embedding, self.n_clusters, self.seed_, 30)[0], embedding
 
     def _add_component(self, views: list[View], weights: list[np.ndarray], scores: np.ndarray, index: int) -> None:
         """Fill column `index` of `weights` and `scores`, given the columns before it."""

@@ -3,7 +3,8 @@
 import numpy as np
 
 from omitype.core.limits import require_number
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
+from omitype.methods.description import Description
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Prepared, View
 
@@ -36,6 +37,13 @@ class MultiNMF(Method):
         Its value after each round.
     """
 
+    description = Description(
+        "The omics were factorised by a reimplementation of multi-view non-negative matrix factorisation (MultiNMF), "
+        "and patients were clustered by k-means on the consensus coefficients.",
+        "A patient's consensus was the mean over the omics that the patient has.",
+        ("Liu, Wang, Gao and Han (2013), SIAM International Conference on Data Mining",),
+    )
+
     def __init__(
         self,
         n_clusters: int = 3,
@@ -43,7 +51,7 @@ class MultiNMF(Method):
         coupling: float = 0.01,
         n_rounds: int = 30,
         n_starts: int = 3,
-        random_state: int | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.coupling = coupling
@@ -55,7 +63,7 @@ class MultiNMF(Method):
         require_number("coupling", self.coupling, 0, 1000)
         require_number("n_rounds", self.n_rounds, 1, 10_000, whole=True)
         require_number("n_starts", self.n_starts, 1, 100, whole=True)
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(self.seed_)
         omics = [_Factorised(view) for view in data.views.values()]
         starts = (_shared_start(omics, rng.random((len(data), self.n_clusters))) for _ in range(self.n_starts))
         _, bases, shared = min(starts, key=lambda start: start[0])

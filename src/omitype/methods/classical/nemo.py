@@ -3,7 +3,7 @@
 import numpy as np
 
 from omitype.core.limits import require_number
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
 from omitype.methods.classical.graph import (
     MAX_NETWORK_PATIENTS,
     affinity,
@@ -11,6 +11,7 @@ from omitype.methods.classical.graph import (
     spectral_clusters,
     strongest_links,
 )
+from omitype.methods.description import Description
 from omitype.preprocess import Prepared, View
 
 PATIENTS_PER_NEIGHBOUR = 6
@@ -28,9 +29,15 @@ class NEMO(Method):
     """
 
     max_patients = MAX_NETWORK_PATIENTS
+    description = Description(
+        "Patients were clustered by NEMO: spectral clustering of their similarity relative to their nearest "
+        "neighbours, averaged over omics.",
+        "A pair's similarity was averaged over the omics that it shares; a pair that shares none got the mean.",
+        ("Rappoport and Shamir (2019), NEMO, Bioinformatics",),
+    )
 
     def __init__(
-        self, n_clusters: int = 3, *, n_neighbours: int | None = None, width: float = 0.5, random_state: int | None = 0
+        self, n_clusters: int = 3, *, n_neighbours: int | None = None, width: float = 0.5, random_state: Seed = 0
     ) -> None:
         self.n_clusters = n_clusters
         self.n_neighbours = n_neighbours
@@ -41,7 +48,7 @@ class NEMO(Method):
         if self.n_neighbours is not None:
             require_number("n_neighbours", self.n_neighbours, 2, whole=True)
         require_number("width", self.width, 0.25, 10)
-        return spectral_clusters(self.network(data), self.n_clusters, self.random_state)
+        return spectral_clusters(self.network(data), self.n_clusters, self.seed_)
 
     def network(self, data: Prepared) -> np.ndarray:
         """The patients x patients average relative similarity."""

@@ -7,8 +7,9 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import squareform
 
 from omitype.core.limits import require_number
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
 from omitype.methods.classical.graph import MAX_NETWORK_PATIENTS
+from omitype.methods.description import Description
 from omitype.methods.kmeans import kmeans, nearest_centre
 from omitype.methods.missing import join_blocks
 from omitype.methods.partitions import cross_table, one_hot
@@ -48,9 +49,15 @@ class PINSPlus(Method):
     """
 
     max_patients = MAX_NETWORK_PATIENTS
+    description = Description(
+        "Each omics was partitioned by perturbation clustering (PINSPlus), and patients were clustered by the share "
+        "of omics that put them together, using k-medoids or average linkage.",
+        "In an omics that they lack, patients joined the cluster nearest to scores predicted from their other omics.",
+        ("Nguyen et al. (2017), Genome Research", "Nguyen et al. (2019), PINSPlus, Bioinformatics"),
+    )
 
     def __init__(
-        self, n_clusters: int = 3, *, max_k: int = 5, n_perturbations: int = 20, random_state: int | None = 0
+        self, n_clusters: int = 3, *, max_k: int = 5, n_perturbations: int = 20, random_state: Seed = 0
     ) -> None:
         self.n_clusters = n_clusters
         self.max_k = max_k
@@ -60,7 +67,7 @@ class PINSPlus(Method):
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         require_number("max_k", self.max_k, 2, 30, whole=True)
         require_number("n_perturbations", self.n_perturbations, 1, 1000, whole=True)
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(self.seed_)
         blocks = data.padded_scores()
         if len(blocks) == 1:
             self.omics_k_ = dict.fromkeys(data.views, self.n_clusters)

@@ -7,8 +7,9 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from omitype.core.limits import require_number
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
 from omitype.methods.classical.graph import MAX_NETWORK_PATIENTS, mean_over_shared
+from omitype.methods.description import Description
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Prepared, View, leading_eigenvectors
 
@@ -40,6 +41,12 @@ class RMKLLPP(Method):
     """
 
     max_patients = MAX_NETWORK_PATIENTS
+    description = Description(
+        "Five Gaussian kernels per omics were combined by a reimplementation of regularised multiple kernel learning "
+        "for locality-preserving projections (rMKL-LPP), and patients were clustered by k-means on the projection.",
+        "The mean of a patient's other kernels of the same width stood in for those of a missing omics.",
+        ("Speicher and Pfeifer (2015), Bioinformatics",),
+    )
 
     def __init__(
         self,
@@ -47,7 +54,7 @@ class RMKLLPP(Method):
         *,
         n_neighbours: int = 9,
         n_dimensions: int | None = None,
-        random_state: int | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.n_neighbours = n_neighbours
@@ -76,7 +83,7 @@ class RMKLLPP(Method):
                 break
         self.kernel_weights_ = dict(zip(data.views, weights.reshape(len(data.views), -1), strict=True))
         embedding = (np.tensordot(weights, embeddings, 1) * np.sqrt(degrees.sum())).astype(np.float32)
-        return kmeans(embedding, self.n_clusters, self.random_state)[0], embedding
+        return kmeans(embedding, self.n_clusters, self.seed_)[0], embedding
 
 
 def _kernels(view: View) -> Iterator[np.ndarray]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from omitype.core.limits import require_number
-from omitype.methods.base import Method
+from omitype.methods.base import Method, Seed
 from omitype.methods.classical.graph import (
     affinity,
     mean_over_shared,
@@ -12,6 +12,7 @@ from omitype.methods.classical.graph import (
     spectral_clusters,
     strongest_links,
 )
+from omitype.methods.description import Description
 from omitype.preprocess import Prepared
 
 # Sparse products win over BLAS below about this share of non-zero entries.
@@ -32,6 +33,12 @@ class SNF(Method):
     min_views = 2
     # Fusion holds twice as many patients x patients matrices as the other network methods.
     max_patients = 3000
+    description = Description(
+        "A patient similarity network was built for each omics, and the networks were merged by similarity network "
+        "fusion (SNF) and partitioned by spectral clustering.",
+        "Each network held the patients who have that omics, and a pair's link was averaged over the omics it shares.",
+        ("Wang et al. (2014), Similarity network fusion, Nature Methods",),
+    )
 
     def __init__(
         self,
@@ -40,7 +47,7 @@ class SNF(Method):
         n_neighbours: int = 20,
         n_rounds: int = 20,
         width: float = 0.5,
-        random_state: int | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.n_neighbours = n_neighbours
@@ -52,7 +59,7 @@ class SNF(Method):
         require_number("n_neighbours", self.n_neighbours, 2, whole=True)
         require_number("n_rounds", self.n_rounds, 1, 1000, whole=True)
         require_number("width", self.width, 0.25, 10)
-        return spectral_clusters(self.network(data), self.n_clusters, self.random_state)
+        return spectral_clusters(self.network(data), self.n_clusters, self.seed_)
 
     def network(self, data: Prepared) -> np.ndarray:
         """The patients x patients fused network."""

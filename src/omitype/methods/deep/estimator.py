@@ -13,7 +13,7 @@ from torch import Tensor
 
 from omitype.cohort import Cohort
 from omitype.core.errors import InputError
-from omitype.methods.base import Method, Views, caller_order
+from omitype.methods.base import Method, Views, caller_order, omics_of, whole_seed
 from omitype.methods.deep.checkpoint import Checkpoint
 from omitype.methods.deep.hardware import (
     all_threads,
@@ -30,6 +30,9 @@ from omitype.methods.deep.training import Training
 from omitype.methods.kmeans import kmeans, nearest_centre
 from omitype.preprocess import Prepared, View, ViewOptions
 
+MISSING_CODES = (
+    "A missing omics was left out of the loss, and its codes were predicted from the others by ridge regression."
+)
 # The paper presets hold about 40 kB of weights, gradients and moments for each feature.
 MAX_PAPER_FEATURES = 150_000
 # More members in one batch would no longer fit a CPU's cache.
@@ -83,7 +86,7 @@ class DeepMethod(Method):
         elif self.preprocessor_ is None:
             raise InputError("This estimator was fitted on prepared data. Prepare new patients in the same way.")
         else:
-            data = self.preprocessor_.transform(Cohort(views, features=self.preprocessor_.features))
+            data = self.preprocessor_.transform(Cohort(omics_of(views), features=self.preprocessor_.features))
         inputs = Inputs.gather(data, self._scalings, self._groups, torch.device("cpu"))
         if not inputs.present.any(dim=1).all():
             raise InputError(f"Some patients have none of the fitted omics ({', '.join(self._scalings)}).")
@@ -110,7 +113,7 @@ class DeepMethod(Method):
     @explaining_full_memory()
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         self._scalings, self._groups, inputs = self._inputs(data)
-        everyone, seeds = [np.arange(len(data))], self._seeds(1)
+        everyone, seeds = [np.arange(len(data))], _member_seeds(self.seed_, 1)
         checkpoint = None
         if self.checkpoint is not None:
             settings = f"{type(self).__name__} {self.recipe()} {self._groups} {self.n_clusters} {seeds}"
@@ -171,11 +174,12 @@ class DeepMethod(Method):
             network.start_from(LinearSolution.fit(scores, present, subsets, recipe.code_width))
         return Training(network.to(device), inputs, subsets, seeds)
 
-    def _seeds(self, n_members: int) -> list[int]:
-        return np.random.SeedSequence(self.random_state).generate_state(n_members).tolist()
-
     def _threads(self) -> AbstractContextManager[None]:
         return torch_threads(1 if self.recipe().on_axes else all_threads())
+
+
+def _member_seeds(seed: int, n_members: int) -> list[int]:
+    return np.random.SeedSequence(seed).generate_state(n_members).tolist()
 
 
 @explaining_full_memory()
@@ -201,7 +205,7 @@ def embed_members(
     """
     estimator.check_size(min(map(len, subsets)), len(data.views))
     _, groups, inputs = estimator._inputs(data)
-    seeds = estimator._seeds(len(subsets))
+    seeds = _member_seeds(whole_seed(estimator.random_state), len(subsets))
     at_once = MEMBERS_AT_ONCE[inputs.present.device.type] if estimator.recipe().on_axes else 1
     embeddings: list[np.ndarray] = []
     histories = []

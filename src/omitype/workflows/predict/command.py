@@ -65,6 +65,7 @@ def predict_command(given: Model | Result | str | Path, source: Source, settings
         settings,
         arguments=[folder or "MODEL", *(study.inputs or ["INPUT"]), *(["--calibrate"] if calibrate else [])],
         method=model.method,
+        description=model.description,
         notices=(*study.notices, *prediction.notices, *findings.notices),
         checksums=study.checksums | ({MANIFEST: checksum(folder / MANIFEST)} if folder else {}),
         k=len(model.sizes),

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from torch import Tensor
 
+from omitype.methods.base import Seed
 from omitype.methods.deep.dilcr.network import DilcrNetwork, DilcrRecipe
-from omitype.methods.deep.estimator import DeepMethod
+from omitype.methods.deep.estimator import MISSING_CODES, DeepMethod
 from omitype.methods.deep.inputs import Scaling, unit_length
 from omitype.methods.deep.layers import Blueprint
 from omitype.methods.deep.settings import merged
+from omitype.methods.description import Description, in_words
 from omitype.preprocess import Prepared, View
 
 PRESETS = {
@@ -100,7 +102,7 @@ class DILCR(DeepMethod):
         mixed_precision: bool | None = None,
         device: str = "auto",
         checkpoint: Path | None = None,
-        random_state: int | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.preset = preset
@@ -122,6 +124,27 @@ class DILCR(DeepMethod):
 
     def recipe(self) -> DilcrRecipe:
         return merged(PRESETS, vars(self))
+
+    def describe(self) -> Description:
+        recipe = self.recipe()
+        terms = recipe.terms if recipe.epochs or recipe.has_clustering_stage else {}
+        means = ["an encoder" if terms else "an untrained encoder"]
+        if "reconstruction" in terms:
+            means = ["a variational autoencoder" if "kl" in terms else "an autoencoder"]
+        if "contrastive" in terms:
+            means.append("a contrastive loss")
+        joining = "joined the consistency variables side by side"
+        if recipe.attention:
+            joining = "integrated the consistency variables by attention across omics"
+        ending = "clustered the result by k-means"
+        if recipe.has_clustering_stage:
+            ending = "refined k-means clusters of the result by self-training"
+        return Description(
+            f"A reimplementation of DILCR split each omics into consistency and noise variables with "
+            f"{in_words(means)}, {joining}, and {ending}.",
+            MISSING_CODES,
+            ("Cai and Wang (2024), Deeply integrating latent consistent representations, Briefings in Bioinformatics",),
+        )
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The `training` and `attention` tables."""

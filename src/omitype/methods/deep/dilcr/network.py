@@ -34,6 +34,11 @@ class DilcrRecipe(Recipe):
     self_training: bool = True
 
     @property
+    def terms(self) -> dict[str, float]:
+        """The weights of the terms that are switched on."""
+        return self.weights_where({"contrastive": self.contrastive, "clustering": self.self_training})
+
+    @property
     def hidden_widths(self) -> Sequence[int]:
         """Of the encoder. The decoder and the feed-forward block have one layer, as wide as the first."""
         return (4 * self.code_width,) if self.on_axes else PAPER_WIDTHS

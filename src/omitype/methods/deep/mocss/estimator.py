@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from omitype.methods.deep.estimator import DeepMethod
+from omitype.methods.base import Seed
+from omitype.methods.deep.estimator import MISSING_CODES, DeepMethod
 from omitype.methods.deep.inputs import MinMax, Scaling
 from omitype.methods.deep.layers import Blueprint
 from omitype.methods.deep.mocss.network import MocssNetwork, MocssRecipe
 from omitype.methods.deep.settings import merged
+from omitype.methods.description import Description, in_words
 from omitype.preprocess import View
 
 PRESETS = {
@@ -92,7 +94,7 @@ class MOCSS(DeepMethod):
         mixed_precision: bool | None = None,
         device: str = "auto",
         checkpoint: Path | None = None,
-        random_state: int | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.preset = preset
@@ -114,6 +116,25 @@ class MOCSS(DeepMethod):
 
     def recipe(self) -> MocssRecipe:
         return merged(PRESETS, vars(self))
+
+    def describe(self) -> Description:
+        recipe = self.recipe()
+        losses = {
+            "contrastive": "a contrastive loss between the shared codes",
+            "orthogonality": "an orthogonality loss between the two kinds",
+        }
+        used = [words for term, words in losses.items() if term in recipe.terms]
+        networks = "autoencoder" if "reconstruction" in recipe.terms else "encoder"
+        training = f", with {in_words(used)}" if used else ""
+        made = f"trained a shared and a specific {networks} for each omics{training}"
+        if not recipe.epochs:
+            made = "built a shared and a specific encoder for each omics, which were not trained"
+        return Description(
+            f"A reimplementation of MOCSS {made}. Patients were clustered by k-means on the mean shared code joined "
+            "with the specific codes.",
+            MISSING_CODES,
+            ("Chen et al. (2023), MOCSS, iScience",),
+        )
 
     def _published_scaling(self, view: View) -> Scaling:
         return MinMax.fit(view)

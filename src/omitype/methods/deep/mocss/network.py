@@ -36,6 +36,11 @@ class MocssRecipe(Recipe):
             raise InputError(f"depth must be odd, since the decoder mirrors the encoder, not {self.depth}.")
 
     @property
+    def terms(self) -> dict[str, float]:
+        """The weights of the terms that are switched on."""
+        return self.weights_where({"reconstruction": self.decoders, "orthogonality": self.orthogonality})
+
+    @property
     def hidden_widths(self) -> list[int]:
         """Between a view's features and its code."""
         count = (self.depth - 3) // 2

@@ -1,0 +1,36 @@
+"""A description claims only what the estimator's parameters leave switched on."""
+
+import pytest
+
+from omitype.methods.registry import create
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "claim"),
+    [
+        ("mocss", {"loss_weights": {"contrastive": 0}}, "contrastive"),
+        ("mocss", {"orthogonality": False}, "orthogonality"),
+        ("mocss", {"decoders": False}, "autoencoder"),
+        ("mocss", {"epochs": 0}, "loss"),
+        ("dilcr", {"contrastive": False}, "contrastive"),
+        ("dilcr", {"loss_weights": {"kl": 0}}, "variational"),
+        ("dilcr", {"attention": False}, "attention"),
+        ("dilcr", {"self_training": False}, "self-training"),
+        ("dilcr", {"loss_weights": {"clustering": 0}}, "self-training"),
+        ("gcca", {"ridge": 0}, "ridge"),
+    ],
+)
+def test_what_is_switched_off_is_not_claimed(name, parameters, claim):
+    assert claim in create(name, 3).describe().clustering
+    assert claim not in create(name, 3, **parameters).describe().clustering
+
+
+def test_the_consensus_credits_only_its_members():
+    linear = create("consensus", 3, members=["strong", "broad"]).describe()
+    assert linear.citations == ()
+    assert "MOCSS" not in linear.clustering
+    assert "DILCR" not in linear.clustering
+    deep = create("consensus", 3, members=["dilcr"]).describe()
+    assert deep.citations == create("dilcr", 3).describe().citations
+    assert "DILCR" in deep.clustering
+    assert "canonical" not in deep.clustering
