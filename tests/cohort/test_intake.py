@@ -270,10 +270,17 @@ def test_a_protein_in_words_stays_among_genes():
     assert list(Cohort({"protein": table.assign(Laufzeit=MONTHS)}).views["protein"]) == list(table)
 
 
-def test_an_event_is_no_rare_count():
+def test_outcomes_leave_a_small_panel():
+    panel = assay().iloc[:, :7].set_axis(GENES[:7], axis="columns")
+    assert list(Cohort({"protein": panel.assign(TTP=DAYS, prog=EVENT)}).views["protein"]) == GENES[:7]
+    scores = panel.set_axis(list("abcdefg"), axis="columns")
+    assert list(Cohort({"scores": scores, "extra": facts(TTP=DAYS)}).views) == ["scores"]
+
+
+def test_an_event_and_its_time_are_no_counts():
     counts = np.random.default_rng(5).poisson(np.geomspace(0.2, 500, 20), (200, 20))
     table = pd.DataFrame(counts, [f"S{at}" for at in range(200)], GENES)
-    assert list(Cohort({"mrna": table.assign(EVT=np.arange(200) % 2)}).views["mrna"]) == GENES
+    assert list(Cohort({"mrna": table.assign(EVT=np.arange(200) % 2, TTP=np.tile(DAYS, 5))}).views["mrna"]) == GENES
 
 
 @pytest.mark.parametrize("column", ["patient_id", "Subject", "PtID", "Studiennummer"])

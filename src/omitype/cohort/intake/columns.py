@@ -17,7 +17,8 @@ _WIDEST_CLINICAL = 300
 _FEWEST_VALUES = 8
 _SAMPLED_CELLS = 2_000_000
 _NAMES_JUDGED = 1000
-# Strays are at most this share of a table's columns.
+_FEWEST_GENES = 5
+# Strays are at most two, or this share of a table's columns.
 _FEW = 0.2
 # No logarithm, z-score or call is as large.
 _LARGEST_SCALED = 40
@@ -80,7 +81,7 @@ class _Profile:
     def if_few(self, marked: np.ndarray) -> np.ndarray:
         """The marked columns, or none if they are too many to be strays."""
         marked = marked & self.judged
-        return marked & (marked.sum() <= _FEW * self.judged.sum())
+        return marked & (marked.sum() <= max(2, _FEW * self.judged.sum()))
 
 
 def mixes_codes_with_amounts(table: pd.DataFrame) -> bool:
@@ -112,13 +113,15 @@ def is_too_narrow(table: pd.DataFrame, had_clinical: bool) -> bool:
 
 def strays(table: pd.DataFrame, by_name: bool) -> list[str]:
     """The few columns that are plainly not of the same assay as the rest, such as a read depth or a survival time."""
-    if table.shape[1] < FEWEST_FEATURES:
+    columns = list(table.columns)
+    # A narrow table of scores may mix any scales; a small panel of genes does not.
+    if len(columns) < FEWEST_FEATURES and names.are_features(columns).sum() < _FEWEST_GENES:
         return []
-    profile, columns = _Profile.of(table), list(table.columns)
+    profile = _Profile.of(table)
     sample = columns[:: max(1, len(columns) // _NAMES_JUDGED)]
     are_genes = bool(names.are_features(sample).mean() >= 1 - _FEW)
     certain, odd = np.zeros((2, len(columns)), dtype=bool)
-    if profile.judged.sum() >= FEWEST_FEATURES:
+    if profile.judged.sum() >= min(FEWEST_FEATURES, len(columns)):
         certain = _impossible(profile)
         odd = _too_large(profile, are_genes) | _of_another_form(profile)
     if by_name:
@@ -130,6 +133,10 @@ def strays(table: pd.DataFrame, by_name: bool) -> list[str]:
         # An abundant miRNA or a rarely read gene is odd too, but its name vouches for it.
         odd &= ~names.are_in_series(columns)
         odd[odd] = ~names.are_features(list(table.columns[odd]))
+    if are_genes and (odd & profile.whole & (profile.reach <= 2)).any():
+        # Where an event stood, its time stands too, and among counts only its name gives it away.
+        unknown = ~odd & ~names.are_features(columns) & ~names.are_in_series(columns)
+        odd |= unknown & profile.whole & (unknown.sum() <= 2)
     return list(table.columns[certain | odd])
 
 

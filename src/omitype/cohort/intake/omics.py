@@ -26,8 +26,11 @@ def not_omics(
             causes[name] = "it mixes yes-or-no columns with amounts, as a table of outcomes does"
     narrow = {name for name, table in doubted.items() if columns.is_too_narrow(table, name in had_clinical)}
     narrow -= set(causes)
-    if has_other or len(causes) + len(narrow) < len(tables):
-        causes |= dict.fromkeys(narrow, "it has too few columns for an omics")
+    if not has_other and len(causes) + len(narrow) == len(tables):
+        # They are all there is to cluster, but one or two columns still yield to more.
+        slight = {name for name in narrow if tables[name].shape[1] <= 2}
+        narrow = slight if slight != narrow else set()
+    causes |= dict.fromkeys(narrow, "it has too few columns for an omics")
     notices = {}
     for name, cause in sorted(causes.items()):
         message = (
