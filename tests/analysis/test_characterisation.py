@@ -7,9 +7,12 @@ import pytest
 
 import omitype
 from omitype import Cohort, InputError
-from omitype.analysis import characterisation, characterise, find_markers, labelled_omics
+from omitype.analysis import find_markers, known_subtypes, labelled_omics
+from omitype.analysis.characterisation import describe_subtypes
+from omitype.analysis.context import Context
 from omitype.clinical import interpret
 from omitype.subtyping.subtypes import Subtyping
+from omitype.workflows.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
 BRCA = ROOT.parent / "shared/data/cohorts/brca"
@@ -17,7 +20,9 @@ BRCA = ROOT.parent / "shared/data/cohorts/brca"
 
 def run(cohort, labels, **options):
     clinical = None if cohort.clinical is None else interpret(cohort.clinical)
-    return characterise(cohort, Subtyping(pd.DataFrame({"subtype": labels})), clinical, **options)
+    return describe_subtypes(
+        Context(cohort, Subtyping(pd.DataFrame({"subtype": labels})), clinical, load_settings(**options))
+    )
 
 
 def small_cohort(n, binary=False, clinical=True):
@@ -100,7 +105,7 @@ def test_parts_without_their_input_say_what_to_supply():
 
 
 def test_one_broken_part_does_not_lose_the_others(monkeypatch):
-    monkeypatch.setattr(characterisation, "find_markers", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("omitype.analysis.markers.topic.find_markers", lambda *_, **__: 1 / 0)
     cohort = small_cohort(12)
     found = run(cohort, pd.Series(list("ab" * 6), cohort.samples))
     assert found.failed == {"markers": "ZeroDivisionError: division by zero"}
@@ -116,7 +121,7 @@ def test_unusable_labels_and_truth_are_refused():
     with pytest.raises(InputError, match="'P00' has more than one subtype"):
         run(cohort, pd.Series(["a", "b"], ["P00", "P00"]))
     with pytest.raises(InputError, match=r"no column 'stag'\. It has 'stage'"):
-        run(cohort, pd.Series("a", cohort.samples), truth="stag")
+        known_subtypes(cohort, "stag")
 
 
 @pytest.mark.skipif(not BRCA.exists(), reason="needs the brca cohort")

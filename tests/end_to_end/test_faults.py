@@ -77,8 +77,8 @@ def test_writes_that_the_system_cuts_short(cli, study, quick, out, snapshot, roo
 @pytest.mark.parametrize(
     ("broken", "part", "has_page"),
     [
-        ("omitype.analysis.characterisation.find_markers", "markers", True),
-        ("omitype.analysis.characterisation.labelled_omics", "analysis", True),
+        ("omitype.analysis.markers.topic.find_markers", "markers", True),
+        ("omitype.analysis.characterisation._check_labels", "analysis", True),
         ("omitype.figures.chart.Chart.draw", "report", True),
         ("omitype.report.render_page", "report", False),
     ],

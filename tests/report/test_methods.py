@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 import omitype
-from omitype.analysis.comparison.section import on_comparison
-from omitype.report import manuscript
+from omitype.analysis.topics import topics
 from omitype.report.blocks import Results
 from tests.report.awkward import tables_of
 
@@ -39,9 +38,9 @@ def plain_fit():
     return fit(cohort())
 
 
-def methods(result, paragraphs=(manuscript.on_fitting, manuscript.on_outcomes, manuscript.on_biology)):
+def methods(result, page="subtypes"):
     results = Results(tables_of(result), result.summary)
-    return " ".join(sentence for paragraph in paragraphs for sentence in paragraph(results))
+    return " ".join(sentence for topic in topics(page) for sentence in topic.methods(results))
 
 
 def test_sex_chromosomes_are_accounted_for_omics_by_omics():
@@ -88,6 +87,6 @@ def test_a_later_report_keeps_the_seed_of_the_fit_and_claims_no_test_without_eve
 
 def test_a_comparison_does_not_call_a_default_k_given():
     result = omitype.compare(cohort(("cnv",)), methods=["gcca"], parameters={"gcca": {"ridge": 2}}, jobs=1)
-    text = methods(result, [on_comparison])
+    text = methods(result, "comparison")
     assert "2 subtypes (the default, for lack of patients) by Generalised CCA." in text
     assert "gcca ran with ridge = 2." in text

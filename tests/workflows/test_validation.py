@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 
 import omitype
 from omitype import simulate
+from omitype.analysis.replication.reproducibility import reproducibility
 from omitype.cli.app import app
 from omitype.report.figure_files import Rendered
-from omitype.workflows.predict.reproducibility import reproducibility
 from tests.model.studies import halves, study
 
 

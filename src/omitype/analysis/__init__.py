@@ -1,8 +1,7 @@
-"""What the subtypes mean: tables out, no drawing. `characterise` runs every part; each also works alone."""
+"""What the subtypes mean, a topic at a time; topics.py lists them. These functions give tables, and work alone."""
 
-from omitype.analysis.agreement.summary import compare_with_truth
+from omitype.analysis.agreement.summary import compare_with_truth, known_subtypes
 from omitype.analysis.association import batch_notice, compare_clinical, count_enriched, followed_batches
-from omitype.analysis.characterisation import characterise, known_subtypes
 from omitype.analysis.findings import Findings
 from omitype.analysis.markers import find_markers
 from omitype.analysis.omics import labelled_omics
@@ -13,7 +12,6 @@ from omitype.analysis.survival import compare_survival
 __all__ = [
     "Findings",
     "batch_notice",
-    "characterise",
     "compare_clinical",
     "compare_survival",
     "compare_with_truth",

@@ -1,130 +1,68 @@
-"""Run every analysis on one set of subtypes."""
+"""Run the analysis of every registered topic on one set of subtypes."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Callable, Iterable
 
-import pandas as pd
-
-from omitype.analysis.agreement.summary import compare_with_truth
-from omitype.analysis.association import compare_clinical
+from omitype.analysis.context import Context
 from omitype.analysis.findings import Findings
-from omitype.analysis.markers import find_markers
-from omitype.analysis.omics import labelled_omics
-from omitype.analysis.overview.summary import describe_cohort
-from omitype.analysis.pathways import find_pathways
-from omitype.analysis.structure.summary import describe_structure, joint_embedding
-from omitype.analysis.survival import compare_survival
-from omitype.clinical.cells import tidy
-from omitype.clinical.variables import Clinical
-from omitype.cohort import Cohort
-from omitype.core.errors import InputError, OmitypeError, import_extra
-from omitype.core.labels import as_groups, restricted
+from omitype.analysis.topics import Topic, topics
+from omitype.core.errors import InputError, OmitypeError
+from omitype.core.labels import MAX_SUBTYPES, as_groups
 from omitype.core.notices import Notice, examples
 from omitype.core.progress import track
-from omitype.preprocess import ViewOptions
-from omitype.subtyping.subtypes import Subtyping
 
-MAX_SUBTYPES = 50
+MIN_CLASSIFIED = 10
 _SMALL_SUBTYPE = 5
 
 logger = logging.getLogger(__name__)
 
 
-def characterise(
-    cohort: Cohort,
-    subtyping: Subtyping,
-    clinical: Clinical | None,
-    *,
-    truth: str | None = None,
-    gene_sets: Mapping[str, Mapping[str, Sequence[str]]] | None = None,
-    options: Mapping[str, ViewOptions] | None = None,
-    covariates: Sequence[str] = (),
-    umap: bool = False,
-    seed: int = 0,
-) -> Findings:
-    """Describe subtypes by their structure, survival, clinical variables, markers and pathways.
+def describe_subtypes(context: Context) -> Findings:
+    """The tables of docs/reference/tables.md, apart from the fit's own.
 
-    Parameters
-    ----------
-    subtyping
-        Its labels may be any text, and need not cover every patient.
-    clinical
-        From `omitype.clinical.interpret`.
-    truth
-        A column of `cohort.clinical` with known subtypes to compare with.
-    gene_sets
-        Collections to test beside the bundled ones: by collection name, then by set name, the genes.
-    options
-        By omics: the preprocessing options that the fit used.
-    covariates
-        The clinical columns that the fit regressed out.
-    umap
-        Add a UMAP to the embedding, which needs the `umap` extra.
-
-    Returns
-    -------
-    Findings
-        The tables of docs/reference/tables.md, apart from the fit's own. A part that lacks its input is in
-        `skipped`; one that breaks is in `failed`, and the others still run.
+    The labels may be any text, and need not cover every patient. A topic that lacks its input is in `skipped`;
+    one that breaks is in `failed`, and the others still run.
     """
-    groups, notices = _usable_labels(cohort, subtyping.subtypes["subtype"])
-    known = None if truth is None else known_subtypes(cohort, truth)
-    if umap:
-        import_extra("umap", "umap", "UMAP")
-    omics = labelled_omics(cohort, groups, options)
+    notices = _check_labels(context)
+    return Findings(notices=notices) | _analyse(track(topics("subtypes"), "Describing the subtypes"), context)
 
-    def structure() -> Findings:
-        if subtyping.embedding is not None:
-            return describe_structure(groups, subtyping.embedding, umap=umap, seed=seed)
-        space = Notice(
-            "Maps and silhouettes use each omics' leading principal axes, as the labels came without a space."
-        )
-        return Findings(notices=(space,)) | describe_structure(
-            groups, joint_embedding(cohort, options), umap=umap, seed=seed
-        )
 
-    def agreement() -> Findings:
-        if known is None:
-            return Findings(skipped={"agreement": "Name a clinical column of known subtypes with --truth."})
-        return compare_with_truth(groups, known)
+def validate_subtypes(context: Context) -> Findings:
+    """The tables of `predict`, as `describe_subtypes` gives those of `report`."""
+    wanted = topics("validation")
+    if len(context.labels) >= MIN_CLASSIFIED:
+        return _analyse(wanted, context)
+    advice = f"Validation needs at least {MIN_CLASSIFIED} classified patients, and there are {len(context.labels)}."
+    skipped = {topic.name: advice for topic in wanted if topic.analyse and not topic.per_patient}
+    return _analyse([topic for topic in wanted if topic.per_patient], context) | Findings(skipped=skipped)
 
-    parts: dict[str, Callable[[], Findings]] = {
-        "structure": structure,
-        "survival": lambda: compare_survival(groups, clinical, seed),
-        "clinical": lambda: compare_clinical(groups, clinical, seed, omics, covariates),
-        "agreement": agreement,
-        "markers": lambda: find_markers(omics, clinical, seed=seed),
-        "pathways": lambda: find_pathways(omics, gene_sets),
-    }
-    findings = Findings(notices=notices) | describe_cohort(cohort, groups)
-    for name in track(parts, "Describing the subtypes"):
-        findings |= guarded(name, parts[name])
+
+def _analyse(wanted: Iterable[Topic], context: Context) -> Findings:
+    findings = Findings()
+    for topic in wanted:
+        if topic.analyse:
+            findings |= _guarded(topic.name, topic.analyse, context)
+            context.tables.update(findings.tables)
     return findings
 
 
-def known_subtypes(cohort: Cohort, column: str) -> pd.Series:
-    """The clinical column that `--truth` names. Call it before a long fit, to fail early."""
-    if cohort.clinical is None:
-        raise InputError(f"--truth names '{column}', but there is no clinical table. Give one with --clinical.")
-    if column not in cohort.clinical:
-        near = get_close_matches(column, list(cohort.clinical.columns), cutoff=0.4) or cohort.clinical.columns
-        raise InputError(f"--truth: the clinical table has no column '{column}'. It has {examples(near, 6)}.")
-    known = tidy(cohort.clinical[column])
-    if known.nunique() > MAX_SUBTYPES:
-        raise InputError(
-            f"--truth: '{column}' has {known.nunique()} different values, and at most {MAX_SUBTYPES} classes can be "
-            "compared. Name a column of subtypes."
-        )
-    return known
+def _guarded(name: str, analyse: Callable[[Context], Findings], context: Context) -> Findings:
+    try:
+        return analyse(context)
+    except OmitypeError as error:
+        return Findings(skipped={name: str(error)})
+    except Exception as error:
+        logger.debug("The %s analysis failed", name, exc_info=True)
+        return Findings(failed={name: f"{type(error).__name__}: {error}"})
 
 
-def _usable_labels(cohort: Cohort, labels: pd.Series) -> tuple[pd.Series, tuple[Notice, ...]]:
+def _check_labels(context: Context) -> tuple[Notice, ...]:
+    cohort, labels = context.cohort, context.subtyping.subtypes["subtype"]
     given = as_groups(labels)
     if given.index.has_duplicates:
         repeated = given.index[given.index.duplicated()].unique()
         raise InputError(f"Sample {examples(repeated)} has more than one subtype. Keep one row for each patient.")
-    groups = restricted(given, cohort.samples)
+    groups = context.labels
     if groups.empty:
         raise InputError(
             f"No patient with omics has a subtype: the labels are for {examples(labels.index)} where the omics have "
@@ -150,15 +88,4 @@ def _usable_labels(cohort: Cohort, labels: pd.Series) -> tuple[pd.Series, tuple[
     elif len(small := sizes.index[sizes < _SMALL_SUBTYPE]):
         message = f"Fewer than {_SMALL_SUBTYPE} patients are in {examples(small, 10)}: too few to describe reliably."
         notices.append(Notice(message, "caution"))
-    return groups, tuple(notices)
-
-
-def guarded(name: str, part: Callable[[], Findings]) -> Findings:
-    """A part's findings, or why it was skipped or failed."""
-    try:
-        return part()
-    except OmitypeError as error:
-        return Findings(skipped={name: str(error)})
-    except Exception as error:
-        logger.debug("The %s analysis failed", name, exc_info=True)
-        return Findings(failed={name: f"{type(error).__name__}: {error}"})
+    return tuple(notices)

@@ -19,10 +19,9 @@ class Findings:
     survival_p
         The permutation log-rank p of the main endpoint, if it could be tested.
     skipped
-        For each part that lacked its input, what to supply. The parts are `structure`, `survival`,
-        `clinical`, `agreement`, `markers` and `pathways`.
+        For each topic that lacked its input, what to supply.
     failed
-        For each part that met an unexpected error, the message.
+        For each topic that met an unexpected error, the message.
     """
 
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)

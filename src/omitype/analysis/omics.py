@@ -18,6 +18,7 @@ from omitype.preprocess import Scale, ViewOptions
 _BLOCK_CELLS = 250_000
 _COPY_NUMBER = re.compile(r"cn[av]|copy|gistic|cgh|(?<![a-z])cn(?![a-z])", re.IGNORECASE)
 _SAMPLED_FEATURES = 500
+MAX_Z = 3
 
 
 class LabelledOmics:
@@ -90,10 +91,10 @@ class LabelledOmics:
     def statistics(self) -> GroupStatistics:
         """Every feature summarised within each subtype."""
         group, k, width = codes(self.groups), len(self.subtypes), max(1, _BLOCK_CELLS // len(self._rows))
-        self.take(slice(0))  # Settles the scale before the workers need it.
+        scale, depth = self.scale, self.depth
 
         def summarise(start: int) -> GroupStatistics:
-            return GroupStatistics.of(self.take(slice(start, start + width)), group, k)
+            return GroupStatistics.of(scale.apply(self._values[self._rows, start : start + width], depth), group, k)
 
         starts = range(0, len(self.features), width)
         return GroupStatistics.joined(map_tasks(summarise, starts, f"Markers in {self.name}"))
@@ -138,10 +139,10 @@ def labelled_omics(
 
 
 def z_scores(values: np.ndarray) -> np.ndarray:
-    """Standardised columns within -3 and 3. The tails are pulled in first, so that one wild value hides nothing."""
+    """Standardised columns within `MAX_Z` of 0. The tails are pulled in first, so that one outlier hides nothing."""
     for _ in range(3):
         known = np.maximum((~np.isnan(values)).sum(axis=0), 1)
         values = values - np.nansum(values, axis=0) / known.astype(np.float32)
         spread = np.sqrt(np.nansum(values**2, axis=0) / known.astype(np.float32))
-        values = np.clip(values / np.where(spread > 0, spread, 1), -3, 3)
+        values = np.clip(values / np.where(spread > 0, spread, 1), -MAX_Z, MAX_Z)
     return values

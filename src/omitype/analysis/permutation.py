@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+ALPHA = 0.05
 _GRID_SIDES = (32, 100, 317, 1000)
 _ENOUGH_EXCEEDANCES = 200  # A relative error of 7% in p.
 _MAX_MULTIPLICATIONS = 4e10

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 UNCLASSIFIED = "unclassified"
+MAX_SUBTYPES = 50
 # Okabe and Ito's colour-blind-safe set without its yellow, which vanishes as a line; then Paul Tol's.
 SUBTYPE_COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"),

@@ -34,29 +34,6 @@ def draw(name: str, tables: Tables) -> Figure:
 
 
 def _charts(tables: Tables) -> dict[str, Chart]:
-    from omitype.analysis.agreement import figures as agreement
-    from omitype.analysis.association import figures as clinical
-    from omitype.analysis.comparison import figures as comparison
-    from omitype.analysis.markers.figures import heatmaps, volcano
-    from omitype.analysis.overview import figures as cohort
-    from omitype.analysis.pathways import figures as pathways
-    from omitype.analysis.replication import figures as validation
-    from omitype.analysis.structure.figures import clarity as structure
-    from omitype.analysis.structure.figures import embedding, selection
-    from omitype.analysis.survival.figures import curves as survival
+    from omitype.analysis.topics import topics
 
-    plans = (
-        *(
-            cohort.charts,
-            selection.evidence_charts,
-            selection.split_charts,
-            structure.charts,
-            embedding.charts,
-            survival.charts,
-        ),
-        *(clinical.charts, clinical.confounder_charts, agreement.charts),
-        *(heatmaps.marker_charts, volcano.charts, heatmaps.mutation_charts, survival.marker_charts),
-        *(pathways.charts, heatmaps.score_charts, comparison.charts, comparison.agreement_charts),
-        *(validation.size_charts, validation.reproducibility_charts),
-    )
-    return {chart.name: chart for plan in plans for chart in plan(tables)}
+    return {chart.name: chart for topic in topics() for charts in topic.charts for chart in charts(tables)}

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from omitype.analysis.topics import Page
 from omitype.core.progress import track
 from omitype.figures.chart import Chart, Tables, file_stems
 from omitype.report.blocks import Block, Results, Section, Text
 from omitype.report.figure_files import Rendered, render_all
+from omitype.report.outline import heading_of, sections_of
 from omitype.report.page import render_page
 from omitype.report.table_files import WORKBOOK, write_tsv, write_workbook
 
@@ -18,7 +20,7 @@ def write_report(
     folder: Path,
     tables: Tables,
     summary: Mapping[str, Any],
-    kind: Literal["subtypes", "comparison", "validation"] = "subtypes",
+    kind: Page = "subtypes",
 ) -> list[str]:
     """Write report.html, tables/ and figures/ into an existing folder.
 
@@ -36,11 +38,9 @@ def write_report(
     A message for each section or figure that failed. The page shows them, and the rest is written.
     A file that cannot be written raises OSError.
     """
-    from omitype.report.outline import OUTLINES
-
-    results, outline = Results(tables, summary), OUTLINES[kind]
+    results = Results(tables, summary)
     failures: list[str] = []
-    sections = {section: _build(section, results, failures) for section in outline.sections}
+    sections = {section: _build(section, results, failures) for section in sections_of(kind)}
     charts = [block for blocks in sections.values() for block in blocks if isinstance(block, Chart)]
     drawing = render_all(charts)  # Any workers draw while the tables are written.
 
@@ -60,7 +60,7 @@ def write_report(
         (folder / "figures" / f"{chart.name}.svg").write_text(figure.svg, encoding="utf-8")
         (folder / "figures" / f"{chart.name}.pdf").write_bytes(figure.pdf)
 
-    page = render_page(outline.heading(results), sections, results, figures, stems, failures)
+    page = render_page(heading_of(kind, results), sections, results, figures, stems, failures)
     (folder / "report.html").write_text(page, encoding="utf-8", errors="replace")
     return failures
 

@@ -26,6 +26,10 @@ class Indented(str):
     """A row's label under a `Strong` one."""
 
 
+class Citation(str):
+    """Among the sentences of Methods, a work to list under References."""
+
+
 @dataclass(frozen=True)
 class Text:
     """A paragraph. `missing` says what to supply, and `code` is to be copied."""

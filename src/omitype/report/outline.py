@@ -1,28 +1,24 @@
 """The heading and the sections of each kind of page."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
-from omitype.analysis.association import section as clinical
-from omitype.analysis.classifier import section as classifier
-from omitype.analysis.comparison import section as comparison
-from omitype.analysis.markers import section as markers
-from omitype.analysis.overview import section as cohort
-from omitype.analysis.pathways import section as pathways
-from omitype.analysis.replication import section as validation
-from omitype.analysis.structure import section as structure
-from omitype.analysis.survival import section as survival
+from omitype.analysis.topics import Page, topics
 from omitype.figures.text import p_equals
-from omitype.report import manuscript, methods
 from omitype.report.blocks import Results, Section
+from omitype.report.manuscript import methods_section
 from omitype.report.page import Heading
 from omitype.report.wording import count
 
 
-@dataclass(frozen=True)
-class Outline:
-    heading: Callable[[Results], Heading]
-    sections: tuple[Section, ...]
+def sections_of(page: Page) -> list[Section]:
+    shown = topics(page)
+    return [
+        *(section for topic in shown for section in topic.sections),
+        methods_section(topic.methods for topic in shown),
+    ]
+
+
+def heading_of(page: Page, results: Results) -> Heading:
+    headings = {"subtypes": _subtypes_heading, "comparison": _comparison_heading, "validation": _validation_heading}
+    return headings[page](results)
 
 
 def _subtypes_heading(results: Results) -> Heading:
@@ -68,7 +64,7 @@ def _validation_heading(results: Results) -> Heading:
 
 def _number_of_subtypes(results: Results) -> str:
     k = results.summary.get("k") or results.tables["subtypes"]["subtype"].nunique()
-    return f"{k}{', chosen from the data' * bool(results.summary.get('k_chosen_automatically'))}"
+    return f"{k}, chosen from the data" if results.summary.get("k_chosen_automatically") else str(k)
 
 
 def _unsupported(results: Results) -> str:
@@ -81,33 +77,3 @@ def _unsupported(results: Results) -> str:
         f"subtypes{p}, so they may cut a continuum. They can still differ in survival and markers, as slices of a "
         "gradient do, but that does not make them subtypes."
     )
-
-
-OUTLINES = {
-    "subtypes": Outline(
-        _subtypes_heading,
-        (
-            *(cohort.SECTION, structure.SECTION, survival.SECTION, clinical.CLINICAL, clinical.AGREEMENT),
-            *(markers.SECTION, pathways.SECTION, classifier.SECTION),
-            methods.section(manuscript.on_fitting, manuscript.on_outcomes, manuscript.on_biology),
-        ),
-    ),
-    "comparison": Outline(
-        _comparison_heading,
-        (
-            comparison.SCORES,
-            comparison.AGREEMENT,
-            comparison.NUMBER,
-            cohort.SECTION,
-            methods.section(comparison.on_comparison),
-        ),
-    ),
-    "validation": Outline(
-        _validation_heading,
-        (
-            *(validation.CLASSIFICATION, validation.REPRODUCIBILITY, survival.SECTION, validation.DISCOVERY),
-            *(clinical.CLINICAL, clinical.AGREEMENT, cohort.NOTES),
-            methods.section(validation.on_prediction, manuscript.on_outcomes),
-        ),
-    ),
-}

@@ -54,7 +54,7 @@ def on_preprocessing(results: Results) -> Iterator[str]:
         yield f"Features were left out if they were {listed(reasons, conjunction='or')}."
     yield from _on_sex_chromosomes(views)
     if imputed := sum(view.n_imputed for view in views):
-        whole = ", including any omics that a patient lacked," * (missing != "mask" and has_gaps(results))
+        whole = ", including any omics that a patient lacked," if missing != "mask" and has_gaps(results) else ""
         were = "was" if imputed == 1 else "were"
         yield f"In all, {counted(imputed, 'missing value')}{whole} {were} filled with {_FILLED[missing]}."
     if names := settings.get("covariates"):

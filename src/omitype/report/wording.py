@@ -7,8 +7,6 @@ import pandas as pd
 
 from omitype.figures.text import DASH, p_equals, p_value
 
-ALPHA = 0.05
-
 
 def count(number: Any) -> str:
     return DASH if pd.isna(number) else f"{int(number):,}"
@@ -50,7 +48,9 @@ def p_cell(test: Any, column: str = "p") -> str:
 
 def p_cell_in_full(test: Any) -> str:
     """The permutation p for a table without a chi-square column: a bound has that value below it."""
-    return p_cell(test) + f"\nχ²: {p_value(test.p_chi2)}".replace(" ", "\N{NO-BREAK SPACE}") * _is_bound(test)
+    if not _is_bound(test):
+        return p_cell(test)
+    return p_cell(test) + f"\nχ²: {p_value(test.p_chi2)}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def p_phrase(test: Any) -> str:

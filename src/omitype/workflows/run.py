@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 
 from omitype import analysis, io
+from omitype.analysis.characterisation import describe_subtypes
+from omitype.analysis.context import Context
 from omitype.analysis.survival import logrank_permutation
 from omitype.core.errors import InputError, OmitypeError
 from omitype.core.labels import as_groups
@@ -17,7 +19,6 @@ from omitype.core.notices import Notice
 from omitype.core.parallel import workers
 from omitype.core.progress import show_progress, step
 from omitype.methods.registry import entry
-from omitype.preprocess import ViewOptions
 from omitype.results import earlier_fit
 from omitype.results.result import Result
 from omitype.results.summary import facts_of_findings, summarise
@@ -203,18 +204,7 @@ def _labels(subtypes: Labels, study: Study, settings: Settings) -> tuple[pd.Seri
 
 
 def _describe(study: Study, subtyping: Subtyping, settings: Settings) -> analysis.Findings:
-    changed = {name: ViewOptions(**omics.model_dump(exclude_none=True)) for name, omics in settings.omics.items()}
-    return analysis.characterise(
-        study.cohort,
-        subtyping,
-        study.clinical,
-        truth=settings.truth,
-        gene_sets=study.gene_sets,
-        options={name: options for name, options in changed.items() if name in study.cohort.views},
-        covariates=settings.covariates,
-        umap=settings.umap,
-        seed=settings.seed,
-    )
+    return describe_subtypes(Context(study.cohort, subtyping, study.clinical, settings, study.gene_sets))
 
 
 def _test_survival(study: Study, subtyping: Subtyping, settings: Settings) -> analysis.Findings:

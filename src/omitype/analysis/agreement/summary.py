@@ -1,13 +1,17 @@
 """Agreement between two labellings of the same patients."""
 
+from difflib import get_close_matches
+
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
 from omitype.analysis.findings import Findings
+from omitype.clinical.cells import tidy
+from omitype.cohort import Cohort
 from omitype.core.errors import InputError
-from omitype.core.labels import as_groups, restricted
-from omitype.core.notices import Notice
+from omitype.core.labels import MAX_SUBTYPES, as_groups, restricted
+from omitype.core.notices import Notice, examples
 
 
 def scores(truth: pd.Series | npt.ArrayLike, labels: pd.Series | npt.ArrayLike) -> dict[str, float]:
@@ -27,6 +31,22 @@ def scores(truth: pd.Series | npt.ArrayLike, labels: pd.Series | npt.ArrayLike) 
         if len(truth) != len(labels):
             raise InputError(f"Cannot compare {len(truth)} known classes with {len(labels)} labels.")
     return _scores(_cross_table(as_groups(labels), as_groups(truth)).to_numpy())
+
+
+def known_subtypes(cohort: Cohort, column: str) -> pd.Series:
+    """The clinical column that `--truth` names. Call it before a long fit, to fail early."""
+    if cohort.clinical is None:
+        raise InputError(f"--truth names '{column}', but there is no clinical table. Give one with --clinical.")
+    if column not in cohort.clinical:
+        near = get_close_matches(column, list(cohort.clinical.columns), cutoff=0.4) or cohort.clinical.columns
+        raise InputError(f"--truth: the clinical table has no column '{column}'. It has {examples(near, 6)}.")
+    known = tidy(cohort.clinical[column])
+    if known.nunique() > MAX_SUBTYPES:
+        raise InputError(
+            f"--truth: '{column}' has {known.nunique()} different values, and at most {MAX_SUBTYPES} classes can be "
+            "compared. Name a column of subtypes."
+        )
+    return known
 
 
 def compare_with_truth(labels: pd.Series, truth: pd.Series) -> Findings:

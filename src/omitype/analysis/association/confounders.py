@@ -9,11 +9,11 @@ from omitype.analysis.association.dependence import hangs_on_depth, hangs_on_sit
 from omitype.analysis.association.statistics import associate, with_fdr
 from omitype.analysis.association.variables import Variable, batch_variables
 from omitype.analysis.omics import LabelledOmics
+from omitype.analysis.permutation import ALPHA
 from omitype.core.labels import as_groups
 from omitype.core.notices import Notice
 
-_ALPHA = 0.05
-_WORRYING_EFFECT = 0.3  # Cohen's "medium".
+WORRYING_EFFECT = 0.3  # Cohen's "medium".
 _ADVICE = {
     "site": "Hospitals differ in their patients, but also in how they handle samples.",
     "purity": "They may reflect the share of normal cells in the sample rather than the tumour.",
@@ -60,7 +60,7 @@ def confounder_table(
     # Corrected within a kind, so that a batch is flagged alike whatever else is tested beside it.
     kinds = [(each.factor, each.technical) for each in variables]
     table = pd.concat(with_fdr(table[[each == kind for each in kinds]]) for kind in dict.fromkeys(kinds)).sort_index()
-    tied = (table["fdr"] < _ALPHA) & (table["effect"] >= _WORRYING_EFFECT)
+    tied = (table["fdr"] < ALPHA) & (table["effect"] >= WORRYING_EFFECT)
     suspects = {each.source for each, is_tied in zip(variables, tied, strict=True) if is_tied and each.technical}
 
     def hangs_on(variable: Variable) -> bool:

@@ -1,4 +1,4 @@
-"""The subtypes against clinical variables, technical factors and known classes."""
+"""The subtypes against clinical variables and technical factors."""
 
 import re
 from collections.abc import Iterator
@@ -6,13 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from omitype.analysis.agreement import figures as agreement
 from omitype.analysis.association import figures as clinical
+from omitype.analysis.association.confounders import WORRYING_EFFECT
+from omitype.analysis.permutation import ALPHA
 from omitype.figures.chart import colours_of
-from omitype.figures.text import decimal, percent
+from omitype.figures.text import decimal
 from omitype.figures.variables import leading_variables, variable_title
 from omitype.report.blocks import Block, Finding, Indented, Results, Section, Strong, Subtype, Table, Text
-from omitype.report.wording import ALPHA, count, counted, listed, p_cell, p_cell_in_full, words
+from omitype.report.wording import count, counted, listed, p_cell, p_cell_in_full, words
 
 _TO = "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"  # A narrow column then breaks a cell before its brackets.
 
@@ -41,9 +42,9 @@ def _clinical(results: Results) -> Iterator[Block]:
             ],
             ["confounders"],
             "The effect runs from 0 (unrelated) to 1. A factor is flagged if its tie to the subtypes is both "
-            "significant (FDR below 0.05, within its kind of factor) and strong (effect of 0.3 or more). An omics' "
-            "depth is not flagged if the other omics alone sort the patients into groups that follow it too, nor the "
-            "TCGA site if the subtypes can be told apart within sites.",
+            f"significant (FDR below {ALPHA}, within its kind of factor) and strong (effect of {WORRYING_EFFECT} or "
+            "more). An omics' depth is not flagged if the other omics alone sort the patients into groups that follow "
+            "it too, nor the TCGA site if the subtypes can be told apart within sites.",
             align="ll",
         )
         yield from clinical.confounder_charts(results.tables)
@@ -69,9 +70,10 @@ def _enriched(results: Results) -> str:
     if not standard:
         return ""
     names = [row.variable for row in standard if row.enriched]
+    which = f" ({listed(names)})" if names else ""
     return (
         f"The count of enriched clinical parameters, as subtyping benchmarks report it, is {len(names)} of "
-        f"{len(standard)}{f' ({listed(names)})' * bool(names)}, after Bonferroni's correction."
+        f"{len(standard)}{which}, after Bonferroni's correction."
     )
 
 
@@ -92,7 +94,7 @@ def _table_one(results: Results) -> Table:
         for line in lines.itertuples(index=False):
             if any(cells := [words(cell).replace(" to ", _TO) for cell in line[2:-2]]):
                 rows.append([Indented(words(line[1])), *cells, "", ""])
-    cut = f" The file has all {len(tests)} variables." * (len(tests) > len(shown))
+    cut = f" The file has all {len(tests)} variables." if len(tests) > len(shown) else ""
     return Table(
         "Characteristics of the patients",
         [*header, "p", "FDR"],
@@ -104,30 +106,9 @@ def _table_one(results: Results) -> Table:
     )
 
 
-def _agreement(results: Results) -> Iterator[Block]:
-    if not results.has("agreement"):
-        yield results.missing("agreement", "Name a clinical column of known subtypes with --truth COLUMN.")
-        return
-    row = results.rows("agreement")[0]
-    finding = (
-        f"Against the known classes in '{row.truth}', over {counted(row.n_patients, 'patient')}, NMI is "
-        f"{decimal(row.nmi)}, ARI {decimal(row.ari)} and accuracy {percent(row.accuracy)}."
-    )
-    yield Finding(finding)
-    yield Text(f"{finding} Accuracy pairs each subtype with at most one class, as well as can be done.")
-    yield from agreement.charts(results.tables)
-
-
-CLINICAL = Section(
+SECTION = Section(
     "clinical",
     "Clinical variables",
     "A small FDR means that a variable is spread unevenly over the subtypes; it does not say which causes which.",
     _clinical,
-)
-AGREEMENT = Section(
-    "agreement",
-    "Known subtypes",
-    "Normalised mutual information (NMI) and the adjusted Rand index (ARI) are 1 for the same grouping and near 0 "
-    "for unrelated ones.",
-    _agreement,
 )

@@ -10,10 +10,9 @@ from omitype.analysis.association.statistics import associate, with_fdr
 from omitype.analysis.association.variables import clinical_variables, standard_variables, technical_variables
 from omitype.analysis.findings import Findings, stacked
 from omitype.analysis.omics import LabelledOmics
+from omitype.analysis.permutation import ALPHA
 from omitype.clinical.variables import Clinical
 from omitype.core.labels import as_groups
-
-_ALPHA = 0.05
 
 
 def count_enriched(labels: pd.Series, clinical: Clinical, seed: int = 0) -> int:
@@ -78,4 +77,4 @@ def compare_clinical(
 
 
 def _enriched(p: pd.Series) -> pd.Series:
-    return p * p.count() < _ALPHA
+    return p * p.count() < ALPHA

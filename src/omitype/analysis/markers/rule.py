@@ -7,11 +7,10 @@ import pandas as pd
 
 from omitype.analysis.contrasts import MIN_PATIENTS, GroupStatistics, Moments, fisher_p, welch
 from omitype.analysis.omics import LabelledOmics
-from omitype.analysis.permutation import fdr
+from omitype.analysis.permutation import ALPHA, fdr
 
 MIN_LOG_DIFFERENCE = 0.1
 MIN_BETA_DIFFERENCE = 0.05
-_ALPHA = 0.05
 _MIN_STANDARDISED_DIFFERENCE = 0.25
 # Fewer are outliers, which the subtype may resemble without losing its markers.
 _MIN_SHARE_OF_REST = 0.1
@@ -50,11 +49,11 @@ def _is_borrowed(
     test: Callable[[Moments, Moments], np.ndarray],
 ) -> np.ndarray:
     own, lender, remaining = statistics.group(index), statistics.group(other), statistics.rest(index, other)
-    stands_apart = (direction * (remaining.mean - lender.mean) > 0) & (test(lender, remaining) < _ALPHA)
+    stands_apart = (direction * (remaining.mean - lender.mean) > 0) & (test(lender, remaining) < ALPHA)
     spread = np.sqrt(sum(side.squares / np.maximum(side.n - 1, 1) for side in (own, remaining)) / 2)
     is_large = direction * (own.mean - remaining.mean) > _MIN_STANDARDISED_DIFFERENCE * spread
     adjusted = fdr(np.where(stands_apart, test(own, remaining), np.nan))
-    return stands_apart & ~(is_large & (adjusted < _ALPHA))
+    return stands_apart & ~(is_large & (adjusted < ALPHA))
 
 
 def _is_sizeable(omics: LabelledOmics, contrast: pd.DataFrame) -> np.ndarray:

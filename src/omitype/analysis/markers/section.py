@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from omitype.analysis.contrasts import MAX_FDR, MIN_AUC
 from omitype.analysis.markers.figures import heatmaps, volcano
 from omitype.analysis.pathways.figures import expression_omics
 from omitype.analysis.survival.figures import curves as survival
@@ -12,7 +13,7 @@ from omitype.figures.text import DASH, decimal, number, p_value, percent
 from omitype.report.blocks import Block, Finding, Results, Section, Subtype, Table, Text
 from omitype.report.wording import count, listed
 
-_NAMED, _MOST_ROWS = 5, 120
+_NAMED, _MOST_ROWS, _MOST_MUTATIONS = 5, 120, 15
 _ARROWS = {"up": "higher", "down": "lower"}
 
 
@@ -77,7 +78,7 @@ def _leading(results: Results) -> Table:
             up, down = (", ".join(best.get((row.omics, row.subtype, way), [DASH])) for way in _ARROWS)
             rows.append(
                 [
-                    row.omics * (row.omics != previous),
+                    "" if row.omics == previous else row.omics,
                     Subtype(row.subtype),
                     up,
                     down,
@@ -91,8 +92,8 @@ def _leading(results: Results) -> Table:
         ["Omics", "Subtype", "Higher", "Lower", "Up", "Down"],
         rows[:_MOST_ROWS],
         ["markers", "marker_counts"],
-        "Up and Down count the markers: features with an FDR below 0.05 and an AUC of at least 0.65 or at most 0.35, "
-        "whose effect is the subtype's own and large enough (see Methods). "
+        f"Up and Down count the markers: features with an FDR below {MAX_FDR} and an AUC of at least {MIN_AUC} or at "
+        f"most {1 - MIN_AUC:g}, whose effect is the subtype's own and large enough (see Methods). "
         "The file has the leading ones' difference in means, AUC, Welch's t and FDR"
         + (", and the rows that are left out here." if len(rows) > _MOST_ROWS else "."),
         align="llll",
@@ -149,13 +150,12 @@ def _mutations(mutations: pd.DataFrame) -> Table | Text:
                 f"{count(row.n_altered)} of {count(row.n_patients)} ({percent(row.share)})",
                 *(percent(row.share_rest), number(row.odds_ratio, 2), p_value(row.fdr)),
             ]
-            for row in records(significant.head(15))
+            for row in records(significant.head(_MOST_MUTATIONS))
         ],
         ["mutations"],
         "Fisher's exact test; a difference that one other subtype accounts for is not listed. "
         "Where a count is 0, the odds ratio adds a half to each."
-        + " The 15 with the smallest FDR are shown."
-        * (len(significant) > 15),
+        + (f" The {_MOST_MUTATIONS} with the smallest FDR are shown." if len(significant) > _MOST_MUTATIONS else ""),
         align="lll",
     )
 

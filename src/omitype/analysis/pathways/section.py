@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from omitype.analysis.contrasts import MAX_FDR
 from omitype.analysis.markers.figures import heatmaps
 from omitype.analysis.pathways import figures as pathways
 from omitype.figures.chart import colours_of, records
@@ -28,7 +29,7 @@ def _build(results: Results) -> Iterator[Block]:
         yield _leading(results)
         yield from pathways.charts(results.tables)
     else:
-        yield Text("No gene set is over-represented among the markers of any subtype at an FDR below 0.05.")
+        yield Text(f"No gene set is over-represented among the markers of any subtype at an FDR below {MAX_FDR}.")
     yield from heatmaps.score_charts(results.tables)
     yield from _supplied(results)
     yield Table(
@@ -63,7 +64,7 @@ def _supplied(results: Results) -> Iterator[Table]:
             ],
             ["pathway_supplied"],
             "The FDR is of a Kruskal-Wallis test of the score between subtypes."
-            + f" The file has all {len(sets):,} sets." * (len(sets) > _MOST_SUPPLIED),
+            + (f" The file has all {len(sets):,} sets." if len(sets) > _MOST_SUPPLIED else ""),
             align="llll",
             folded=len(sets) > 20,
         )

@@ -19,12 +19,12 @@ from omitype.core.notices import Notice
 
 _MIN_GENES = 50
 _MIN_SET, _MAX_SET = 5, 500
-_MAX_MARKERS = 500
+MAX_MARKERS = 500
 _MAX_MARKER_SHARE = 0.2
 _METHYLATION = re.compile(r"meth", re.IGNORECASE)
 
 
-class _Study(NamedTuple):
+class _Testable(NamedTuple):
     """An omics, the position in it of each background gene, and the sets that it can test."""
 
     omics: LabelledOmics
@@ -70,7 +70,7 @@ def find_pathways(omics: Sequence[LabelledOmics], gene_sets: Mapping[str, GeneSe
     return account | Findings(stacked(_enrich(study) for study in studies) | scored, tuple(notices))
 
 
-def _hallmarks(studies: list[_Study]) -> list[Scoring]:
+def _hallmarks(studies: list[_Testable]) -> list[Scoring]:
     """The hallmarks, in the first omics that has them."""
     return [
         Scoring(study.omics, study.measured, collection)
@@ -80,7 +80,7 @@ def _hallmarks(studies: list[_Study]) -> list[Scoring]:
     ][:1]
 
 
-def _supplied(studies: list[_Study], collection: Collection) -> list[Scoring]:
+def _supplied(studies: list[_Testable], collection: Collection) -> list[Scoring]:
     """Each set in the first omics that has at least half as many of its genes as any has."""
     if not studies:
         return []
@@ -92,7 +92,7 @@ def _supplied(studies: list[_Study], collection: Collection) -> list[Scoring]:
     ]
 
 
-def _study(omics: LabelledOmics, own: list[Collection]) -> _Study | None:
+def _study(omics: LabelledOmics, own: list[Collection]) -> _Testable | None:
     symbols = omics.genes.dropna().unique()
     has_genes = len(symbols) >= _MIN_GENES and np.mean(symbols.str.startswith("MIR")) < 0.5
     if not (has_genes or own):
@@ -105,7 +105,7 @@ def _study(omics: LabelledOmics, own: list[Collection]) -> _Study | None:
     collections = [each.among(measured.index, _MIN_SET, _MAX_SET) for each in bundled]
     collections += [each.among(measured.index, 1, np.inf) for each in own]
     collections = [each for each in collections if len(each.terms)]
-    return _Study(omics, measured, collections) if collections else None
+    return _Testable(omics, measured, collections) if collections else None
 
 
 def _is_eligible(omics: LabelledOmics) -> bool:
@@ -127,11 +127,11 @@ def _measured(omics: LabelledOmics) -> pd.Series:
     return positions[~positions.index.duplicated()]
 
 
-def _enrich(study: _Study) -> dict[str, pd.DataFrame]:
+def _enrich(study: _Testable) -> dict[str, pd.DataFrame]:
     omics, measured, collections = study
     gene_at = pd.Series(measured.index, index=measured.to_numpy())
     # A list that holds most of the genes cannot be enriched for anything.
-    limit = min(_MAX_MARKERS, max(int(_MAX_MARKER_SHARE * len(measured)), _MIN_SET))
+    limit = min(MAX_MARKERS, max(int(_MAX_MARKER_SHARE * len(measured)), _MIN_SET))
     lists = {}
     for index, subtype in enumerate(omics.subtypes):
         contrast = marker_contrast(omics, index)

@@ -1,18 +1,15 @@
 """The page of `omitype predict`: whether the subtypes hold in a second cohort."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
 from omitype.analysis.replication import figures as validation
 from omitype.analysis.structure.figures import clarity as structure
 from omitype.core.labels import UNCLASSIFIED
-from omitype.figures.text import DASH, decimal, p_equals, p_value, percent
-from omitype.figures.variables import variable_title
+from omitype.figures.text import DASH, decimal, percent
 from omitype.model.replication import MIN_COHORT
 from omitype.model.verdicts import INCONCLUSIVE, MIN_CONCORDANCE, NOT_REPLICATED, REPLICATED
-from omitype.report import manuscript
 from omitype.report.blocks import Block, Finding, Items, Results, Section, Strong, Subtype, Table
 from omitype.report.wording import count, counted, listed, sentence
 
@@ -46,7 +43,7 @@ def _classification(results: Results) -> Iterator[Block]:
     everyone, called = sum(row.n_patients for row in sizes), sum(row.n_patients for row in classified)
     parts = listed(f"{row.subtype} ({count(row.n_patients)})" for row in classified)
     yield Finding(
-        f"Of {counted(everyone, 'patient')}, {called:,} could be classified{f': {parts}' * bool(parts)}.",
+        f"Of {counted(everyone, 'patient')}, {called:,} could be classified{f': {parts}' if parts else ''}.",
         is_caution=called < everyone * (1 - _WORRYING_SHARE),
     )
     yield Table(
@@ -138,75 +135,6 @@ def _interval(value: float, low: float, high: float) -> str:
     return DASH if pd.isna(value) else f"{decimal(value)} ({decimal(low)} to {decimal(high)})"
 
 
-def _beside(results: Results) -> Iterator[Block]:
-    tests = results.rows("validation_tests")
-    if "discovery" in results.summary.get("skipped", {}):
-        yield results.missing("discovery", "")
-    if not any(pd.notna(test.p_discovery) for test in tests):
-        return
-    titles = {row.endpoint: row.title for row in results.rows("survival_tests")}
-    rows = []
-    for test in tests:
-        title = titles[test.variable] if test.test == "survival" else variable_title(test.variable)
-        here, there = (test.p, _is_true(test.p_is_bound)), (test.p_discovery, _is_true(test.p_is_bound_discovery))
-        rows.append(
-            [
-                *(title, count(test.n_patients), decimal(test.effect), p_value(*here)),
-                *(count(test.n_patients_discovery), decimal(test.effect_discovery), p_value(*there)),
-            ]
-        )
-        if test.test == "survival" and pd.notna(test.p) and pd.notna(test.p_discovery):
-            yield Finding(f"{title} gave {p_equals(*there)} in the discovery cohort, and {p_equals(*here)} here.")
-    yield Table(
-        "The same tests in the two cohorts",
-        ["Variable", "Patients", "Effect", "p", "Patients, discovery", "Effect, discovery", "p, discovery"],
-        rows,
-        ["validation_tests", "discovery_table_one"],
-        "A dash means that the cohort lacks the variable. Effects run from 0 to 1; survival has hazard ratios instead.",
-    )
-
-
-def _is_true(flag: Any) -> bool:
-    return bool(pd.notna(flag) and flag)
-
-
-def on_prediction(results: Results) -> Iterator[str]:
-    """The first paragraph of the methods."""
-    summary = results.summary
-    used = [
-        f"{row.omics} ({count(row.n_matched)} of the model's {counted(row.n_model_features, 'feature')})"
-        for row in results.rows("prediction_coverage")
-        if row.n_patients
-    ]
-    yield (
-        f"With {manuscript.software(results)}, a classifier that had been frozen on the discovery cohort's "
-        f"{summary.get('k')} subtypes was applied to {counted(summary.get('n_samples'), 'patient')}"
-        f"{f', using {listed(used)}' * bool(used)}."
-    )
-    if summary.get("calibrated"):
-        yield (
-            "Features were first aligned to their distributions in the discovery cohort, by rank (any mutations and "
-            "copy-number calls were only centred)."
-        )
-    if unclassified := sum(row.n_patients for row in results.rows("unclassified")):
-        yield f"Patients who could not be classified ({unclassified:,}) were left out of any outcome analysis."
-    subtypes = results.rows("validation_replication")
-    if any(pd.notna(row.concordance) for row in subtypes):
-        yield (
-            "Replication was judged by the concordance of each subtype's differences from the other patients with "
-            "those in the discovery cohort, corrected for sampling error, with a jackknife interval and a threshold "
-            f"of {MIN_CONCORDANCE}. The features were cut in two, and each half was judged on the subtypes called "
-            "from the other."
-        )
-    if any(pd.notna(row.separation_expected) for row in subtypes):
-        yield (
-            "Each subtype's separation, relative to Gaussian cohorts of the same covariance, was compared with its "
-            "cross-validated separation in the discovery cohort."
-        )
-    if results.has("validation_reproducibility"):
-        yield "In-group proportions and the directions of markers were computed for description."
-
-
 CLASSIFICATION = Section(
     "classification",
     "Classification",
@@ -218,10 +146,4 @@ REPRODUCIBILITY = Section(
     "Replication",
     "A classifier divides any tissue; a subtype is here if it differs from the rest, and stands apart, as it did.",
     _reproducibility,
-)
-DISCOVERY = Section(
-    "discovery",
-    "Both cohorts",
-    "A p-value depends on a cohort's size, so compare the effects and the order of the survival curves too.",
-    _beside,
 )

@@ -17,7 +17,7 @@ def _build(results: Results) -> Iterator[Block]:
     yield Finding(_sizes(results))
     if evidence := _evidence(results):
         yield Finding(evidence)
-    yield subtype_table(results)
+    yield _subtype_table(results)
     yield from embedding.charts(results.tables)
     if results.has("embedding") and embedding.layouts(results.tables["embedding"]):
         yield explorer(results.tables)
@@ -58,7 +58,7 @@ def _evidence(results: Results) -> str:
     return " ".join(parts)
 
 
-def subtype_table(results: Results) -> Table:
+def _subtype_table(results: Results) -> Table:
     """Each subtype's size, and whichever measures of its soundness there are."""
     order = list(colours_of(results.tables))
     sizes = results.tables["subtypes"]["subtype"].dropna().astype(str).value_counts()
@@ -83,7 +83,7 @@ def subtype_table(results: Results) -> Table:
             for name in order
         ],
         ["subtypes", "subtype_stability", "silhouette_means"],
-        note * ("Stability" in columns),
+        note if "Stability" in columns else "",
     )
 
 

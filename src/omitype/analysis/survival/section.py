@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from omitype.analysis.permutation import ALPHA
+from omitype.analysis.survival.curves import DAYS_PER_YEAR
 from omitype.analysis.survival.figures import curves as survival
-from omitype.analysis.survival.figures.curves import YEAR
 from omitype.figures.text import DASH, decimal, p_equals, p_value, percent
 from omitype.report.blocks import Block, Finding, Results, Section, Subtype, Table, Text
-from omitype.report.wording import ALPHA, count, counted, covariates, listed, p_cell, p_phrase, sentence
+from omitype.report.wording import count, counted, covariates, listed, p_cell, p_phrase, sentence
 
 _MOST_PAIRS = 66
 
@@ -30,7 +31,7 @@ def _build(results: Results) -> Iterator[Block]:
 
 
 def _included(test: Any) -> str:
-    left_out = f"; {count(test.n_missing)} more lack a usable time or event" * bool(test.n_missing)
+    left_out = f"; {count(test.n_missing)} more lack a usable time or event" if test.n_missing else ""
     return f"The {counted(test.n_patients, 'patient')} had {counted(test.n_events, 'event')}{left_out}."
 
 
@@ -66,7 +67,7 @@ def _cautions(results: Results, test: Any) -> list[str]:
 
 def _median(group: Any) -> str:
     value, low, high = (
-        "NR" if pd.isna(days) else decimal(days / YEAR, 1)
+        "NR" if pd.isna(days) else decimal(days / DAYS_PER_YEAR, 1)
         for days in (group.median_days, group.median_low, group.median_high)
     )
     return value if low == "NR" else f"{value} ({low}{DASH}{high})"
@@ -103,7 +104,7 @@ def _tables(results: Results, test: Any, folded: bool) -> Iterator[Table]:
                 for row in shown[:_MOST_PAIRS]
             ],
             ["survival_pairwise"],
-            f"The {_MOST_PAIRS} smallest p-values of {len(pairs):,} pairs." * (len(pairs) > _MOST_PAIRS),
+            f"The {_MOST_PAIRS} smallest p-values of {len(pairs):,} pairs." if len(pairs) > _MOST_PAIRS else "",
             align="ll",
             folded=folded or len(pairs) > 6,
         )

@@ -113,7 +113,7 @@ def _caveat(event: np.ndarray, members: dict[str, np.ndarray], has_cox: bool) ->
     elif total < _FEW_EVENTS:
         sentences.append(f"With only {total} events, the test can miss a real difference.")
     if eventless := [name for name, rows in members.items() if not event[rows].any()]:
-        consequence = ", so no hazard ratio is given there" * has_cox
+        consequence = ", so no hazard ratio is given there" if has_cox else ""
         sentences.append(f"No events occurred in {examples(eventless, 10)}{consequence}.")
     return " ".join(sentences)
 

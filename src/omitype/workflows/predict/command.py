@@ -1,26 +1,23 @@
 """The work of `omitype predict`: classify, test, and set the discovery's figures beside the new ones."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from omitype import analysis
 from omitype.analysis import Findings
-from omitype.analysis.characterisation import guarded
-from omitype.core.errors import InputError
+from omitype.analysis.characterisation import validate_subtypes
+from omitype.analysis.context import Context, Validation
+from omitype.core.errors import InputError, OmitypeError
 from omitype.core.parallel import workers
 from omitype.core.progress import show_progress, step
-from omitype.model import UNCLASSIFIED, Model, Prediction, load
-from omitype.model.replication import MIN_COHORT
+from omitype.model import UNCLASSIFIED, Model, load
 from omitype.model.storage import MANIFEST, model_folder
 from omitype.results.result import Result
 from omitype.results.summary import facts_of_findings, summarise
-from omitype.workflows.predict import discovery
-from omitype.workflows.predict.reproducibility import MIN_PATIENTS, reproducibility
+from omitype.subtyping.subtypes import Subtyping
 from omitype.workflows.settings import Settings, load_settings
-from omitype.workflows.study import Source, Study, checksum, load_study
+from omitype.workflows.study import Source, checksum, load_study
 
 
 def predict(model: Model | Result | str | Path, cohort: Source, calibrate: bool = False, **settings: Any) -> Result:
@@ -57,8 +54,10 @@ def predict_command(given: Model | Result | str | Path, source: Source, settings
         with step("Validating"):
             earlier = given if isinstance(given, Result) else None
             if folder and study.clinical:
-                earlier = discovery.result_around(folder, model)
-            findings = _findings(model, prediction, study, earlier, settings)
+                earlier = _result_around(folder, model)
+            validation = Validation(model, prediction, earlier.tables if earlier else {}, _main_test(earlier))
+            calls = Subtyping(prediction.subtypes)
+            findings = validate_subtypes(Context(study.cohort, calls, study.clinical, settings, validation=validation))
     subtypes = prediction.subtypes
     summary = summarise(
         "predict",
@@ -80,43 +79,21 @@ def predict_command(given: Model | Result | str | Path, source: Source, settings
     return Result(summary, findings.tables, subtypes, inputs=(*study.inputs, *settings.files, *filter(None, [folder])))
 
 
-def _findings(
-    model: Model, prediction: Prediction, study: Study, earlier: Result | None, settings: Settings
-) -> Findings:
-    subtypes, seed = prediction.subtypes, settings.seed
-    called = subtypes["subtype"] != UNCLASSIFIED
-    labels = subtypes["subtype"][called]
-    tables = {"prediction_coverage": prediction.coverage, "validation_sizes": discovery.sizes(model, subtypes)}
-    if not called.all():
-        reasons = subtypes[~called].groupby("reason").size().sort_values(ascending=False, kind="stable")
-        tables["unclassified"] = reasons.reset_index(name="n_patients")
-    if prediction.replication:
-        findings = Findings(tables | {"validation_replication": prediction.replication.table})
-    else:
-        advice = f"Testing replication takes at least {MIN_COHORT} classified patients, and there are {len(labels)}."
-        findings = Findings(tables, skipped={"replication": advice})
-    if len(labels) < MIN_PATIENTS:
-        advice = f"Validation needs at least {MIN_PATIENTS} classified patients, and there are {len(labels)}."
-        return findings | Findings(skipped=dict.fromkeys(("reproducibility", "survival", "clinical"), advice))
-    parts: dict[str, Callable[[], Findings]] = {
-        "reproducibility": lambda: Findings(reproducibility(model, prediction, seed)),
-        "survival": lambda: analysis.compare_survival(labels, study.clinical, seed),
-        "clinical": lambda: analysis.compare_clinical(labels, study.clinical, seed),
-    }
-    if truth := settings.truth:
-        parts["agreement"] = lambda: analysis.compare_with_truth(labels, analysis.known_subtypes(study.cohort, truth))
-    for name, part in parts.items():
-        findings |= guarded(name, part)
-    if study.clinical is None:
-        return findings
-    findings |= Findings(discovery.side_by_side(findings.tables, earlier))
-    if earlier is None or not earlier.tables.keys() & {"survival_groups", "clinical_tests"}:
-        advice = (
-            "The discovery cohort's survival and clinical figures are read from the result around the model. Keep "
-            "OUT/model inside the result of `omitype run`, or add a report to a fit with `omitype report`."
-        )
-        findings |= Findings(skipped={"discovery": advice})
-    return findings
+def _result_around(path: Path, model: Model) -> Result | None:
+    """The fit that the model at this path belongs to, if it is still there."""
+    folder = model_folder(path).resolve()
+    try:
+        result = Result.load(folder.parent)
+    except OmitypeError:
+        return None
+    same = folder.name == "model" and result.model is not None and "subtype" in result.subtypes
+    return result if same and result.subtypes["subtype"].value_counts().to_dict() == model.sizes else None
+
+
+def _main_test(result: Result | None) -> dict[str, Any] | None:
+    """A fit without a report has this one survival test, in its summary."""
+    test = {key: result.summary.get(f"survival_{key}") for key in ("endpoint", "p", "p_is_bound") if result}
+    return test if test.get("endpoint") else None
 
 
 def _same_endpoint_p(findings: Findings) -> float | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from omitype.analysis.topics import Topic
 from omitype.figures.text import percent
 from omitype.report.blocks import Block, Results, Section, Strong, Subtype, Table, Text
 from omitype.report.wording import count, counted, listed
@@ -33,9 +34,10 @@ def _build(results: Results) -> Iterator[Block]:
         )
 
 
-SECTION = Section(
+_SECTION = Section(
     "classifier",
     "New patients",
     "Agreement within this cohort is the best case; only a second cohort can confirm the subtypes.",
     _build,
 )
+CLASSIFIER = Topic("classifier", [_SECTION])

@@ -4,7 +4,9 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 from omitype.analysis.comparison import figures as comparison
+from omitype.analysis.permutation import ALPHA
 from omitype.analysis.structure.figures import selection
+from omitype.analysis.topics import Topic
 from omitype.figures.text import decimal, p_equals, p_value
 from omitype.report import manuscript
 from omitype.report.blocks import Block, Finding, Items, Results, Section, Table, Text
@@ -81,29 +83,22 @@ def _findings(results: Results) -> Iterator[str]:
         row = table.iloc[int(table["survival_p"].argmin())]
         corrected = p_equals(row["survival_p_corrected"], bool(row["survival_p_corrected_is_bound"]))
         yield (
-            f"{results.summary.get('endpoint') or 'Survival'} differs at p below 0.05 for {(p < 0.05).sum()} of "
-            f"{len(p)} labellings. The smallest p is that of {row.name}; corrected for picking the best, {corrected}."
+            f"{results.summary.get('endpoint') or 'Survival'} differs at p below {ALPHA} for {(p < ALPHA).sum()} "
+            f"of {len(p)} labellings. The smallest p is that of {row.name}; corrected for picking the best, "
+            f"{corrected}."
         )
 
 
-def _agreement(results: Results) -> Iterator[Block]:
-    yield from comparison.agreement_charts(results.tables)
-
-
-def _number(results: Results) -> Iterator[Block]:
-    yield from selection.evidence_charts(results.tables)
-
-
-def on_comparison(results: Results) -> Iterator[str]:
-    """The methods paragraph."""
+def _methods(results: Results) -> Iterator[str]:
     summary, table = results.summary, results.tables["comparison"]
     settings = summary.get("settings", {})
     how = "as given" if settings.get("k") else "the default, for lack of patients"
     how = "chosen from the data" if summary.get("k_chosen_automatically") else how
     methods, alone = (table.loc[table["kind"] == kind, "title"] for kind in ("method", "omics"))
+    by = f" by {listed(methods, len(methods))}" if len(methods) else ""
     yield (
         f"With {manuscript.software(results)}, {counted(summary.get('n_samples'), 'patient')} were divided into "
-        f"{summary.get('k')} subtypes ({how})" + f" by {listed(methods, len(methods))}" * bool(len(methods)) + "."
+        f"{summary.get('k')} subtypes ({how}){by}."
     )
     if len(alone):
         yield (
@@ -130,13 +125,28 @@ def on_comparison(results: Results) -> Iterator[str]:
         )
 
 
-SCORES = Section(
-    "scores",
-    "Scores",
-    "Prefer a method that is stable and has no tiny subtype, and choose it before you look at its survival p.",
-    _scores,
+COMPARISON = Topic(
+    "comparison",
+    [
+        Section(
+            "scores",
+            "Scores",
+            "Prefer a method that is stable and has no tiny subtype, and choose it before you look at its survival p.",
+            _scores,
+        ),
+        Section(
+            "agreement",
+            "Agreement",
+            "Subtypes that different methods agree on are more likely to be real.",
+            lambda results: comparison.agreement_charts(results.tables),
+        ),
+        Section(
+            "number",
+            "Number of subtypes",
+            "One number was chosen, and given to every method.",
+            lambda results: selection.evidence_charts(results.tables),
+        ),
+    ],
+    charts=[comparison.charts, comparison.agreement_charts],
+    methods=_methods,
 )
-AGREEMENT = Section(
-    "agreement", "Agreement", "Subtypes that different methods agree on are more likely to be real.", _agreement
-)
-NUMBER = Section("number", "Number of subtypes", "One number was chosen, and given to every method.", _number)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from omitype.analysis.overview import figures as cohort
+from omitype.analysis.overview.summary import describe_cohort
+from omitype.analysis.topics import Topic
 from omitype.figures.text import decimal, p_value
 from omitype.report.blocks import Block, Items, Results, Section, Table, Text
 from omitype.report.wording import count, counted, listed, words
@@ -83,12 +85,16 @@ def _preprocessing(table: pd.DataFrame) -> Table:
             for row in table.to_dict("records")
         ],
         ["preprocessing"],
-        "The columns between features read and features used count those left out, by reason." * bool(dropped),
+        "The columns between features read and features used count those left out, by reason." if dropped else "",
         align="lll",
     )
 
 
-SECTION = Section(
-    "cohort", "Cohort", "Check here that the patients and features are the ones that you meant to study.", _build
+_GUIDE = "Check here that the patients and features are the ones that you meant to study."
+COHORT = Topic(
+    "cohort",
+    [Section("cohort", "Cohort", _GUIDE, _build)],
+    analyse=lambda context: describe_cohort(context.cohort, context.labels),
+    charts=[cohort.charts],
 )
-NOTES = Section("notes", "Notes", "What was read, left out or filled in.", _notes)
+NOTES = Topic("notes", [Section("notes", "Notes", "What was read, left out or filled in.", _notes)])

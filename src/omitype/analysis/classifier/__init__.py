@@ -1,1 +1,0 @@
-"""How well the subtypes can be told in new patients."""
