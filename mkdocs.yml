@@ -27,6 +27,7 @@ nav:
       - simulate.md
       - clusters-and-gpus.md
       - adding-a-method.md
+      - adding-a-section.md
   - Methods:
       - preprocessing.md
       - methods/consensus.md

@@ -56,3 +56,9 @@ def test_fdr_matches_scipy_and_skips_missing_values(p):
 def test_chi_square_p_is_never_zero():
     assert chi_square_p(200, 3) == pytest.approx(stats.chi2.sf(200, 3))
     assert chi_square_p(1e5, 1) > 0
+
+
+def test_missing_p_values_are_no_tests_and_rounding_past_one_is_no_error():
+    assert fdr([0.01, np.nan, 0.04, 1 + 1e-15]) == pytest.approx([0.03, np.nan, 0.06, 1], nan_ok=True)
+    assert fdr([np.nan, 0.2]) == pytest.approx([np.nan, 0.2], nan_ok=True)
+    assert np.isnan(fdr([np.nan])).all()

@@ -1,16 +1,19 @@
+import os
+import subprocess
 import sys
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
-from sklearn.manifold import TSNE, trustworthiness
+from sklearn.manifold import trustworthiness
 from sklearn.metrics import silhouette_samples, silhouette_score
 
 from omitype import OmitypeError
 from omitype.analysis import describe_structure
-from omitype.analysis.structure import tsne
+from omitype.analysis.structure import geometry
 
 
 @pytest.fixture(scope="module")
@@ -30,14 +33,13 @@ def test_tables_match_scikit_learn(blobs):
     pca = PCA(2).fit(points)
     assert_allclose(tables["embedding"][["pca_1", "pca_2"]], pca.transform(points), atol=1e-8)
     assert_allclose(tables["embedding_axes"]["variance_explained"], pca.explained_variance_ratio_)
-    ours, theirs = tables["embedding"][["tsne_1", "tsne_2"]], TSNE(random_state=0, max_iter=500).fit_transform(points)
-    assert trustworthiness(points, ours) > trustworthiness(points, theirs) - 0.01
+    assert trustworthiness(points, tables["embedding"][["tsne_1", "tsne_2"]]) > 0.95
 
 
 def test_patients_beyond_the_mapped_sample_join_their_own_group(blobs, monkeypatch):
     points, group = blobs
-    monkeypatch.setattr(tsne, "MAX_POINTS", 70)
-    assert silhouette_score(tsne.tsne((points - points.mean()).to_numpy(), seed=0), group) > 0.7
+    monkeypatch.setattr(geometry, "MAX_TSNE_POINTS", 70)
+    assert silhouette_score(geometry.tsne_map((points - points.mean()).to_numpy(), seed=0), group) > 0.7
 
 
 @pytest.mark.parametrize("values", [np.zeros((8, 3)), np.arange(8.0)[:, None] % 2, 1e9 * np.eye(8)])
@@ -52,3 +54,17 @@ def test_umap_names_its_extra(blobs, monkeypatch):
     monkeypatch.setitem(sys.modules, "umap", None)
     with pytest.raises(OmitypeError, match="'umap' extra"):
         describe_structure(pd.Series(group, points.index), points, umap=True)
+
+
+@pytest.mark.skipif(not find_spec("umap"), reason="needs the umap extra")
+def test_umap_keeps_groups_apart(blobs, tmp_path):
+    points, group = blobs
+    points[:40].assign(group=group[:40]).to_pickle(tmp_path / "points")
+    code = (
+        "import pandas, omitype.analysis as analysis; points = pandas.read_pickle('points');"
+        "analysis.describe_structure(points.pop('group'), points, umap=True).tables['embedding'].to_pickle('map')"
+    )
+    # For so few patients, compiling UMAP takes longer than interpreting it.
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, check=True)
+    table = pd.read_pickle(tmp_path / "map")
+    assert silhouette_score(table[["umap_1", "umap_2"]], table["subtype"]) > 0.5

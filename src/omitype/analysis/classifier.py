@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from omitype.analysis.topics import Topic
 from omitype.figures.text import percent
-from omitype.report.blocks import Block, Results, Section, Strong, Subtype, Table, Text
+from omitype.report.blocks import Block, Results, Section, Strong, SubtypeCell, Table, Text
 from omitype.report.wording import count, counted, listed
 
 
@@ -27,7 +27,7 @@ def _build(results: Results) -> Iterator[Block]:
             ["Subtype", "Patients", "Agreement"],
             [
                 [name, count(row.n_patients), percent(row.agreement)]
-                for name, row in [*((Subtype(row.subtype), row) for row in subtypes), (Strong("All"), overall)]
+                for name, row in [*((SubtypeCell(row.subtype), row) for row in subtypes), (Strong("All"), overall)]
             ],
             ["signature", "signature_agreement"],
             "Features and weights were chosen without the patient who is scored.",

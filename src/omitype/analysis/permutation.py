@@ -28,7 +28,7 @@ class Permuted(NamedTuple):
     p_is_bound: bool
 
 
-class Outcome(NamedTuple):
+class PermutationTest(NamedTuple):
     """A test's usual statistic and chi-square p-value, beside its p-value by permutation."""
 
     statistic: float
@@ -39,12 +39,12 @@ class Outcome(NamedTuple):
     df: int
 
     @classmethod
-    def of(cls, statistic: float, df: int, permuted: Permuted) -> "Outcome":
+    def of(cls, statistic: float, df: int, permuted: Permuted) -> "PermutationTest":
         p, n_permutations, p_is_bound = permuted
         return cls(float(statistic), p, chi_square_p(statistic, df), n_permutations, p_is_bound, int(df))
 
 
-UNTESTABLE = Outcome(np.nan, np.nan, np.nan, 0, False, 0)
+UNTESTABLE = PermutationTest(np.nan, np.nan, np.nan, 0, False, 0)
 
 
 def chi_square_p(statistic: float, df: int) -> float:
@@ -60,11 +60,11 @@ def never_zero(p: np.ndarray) -> np.ndarray:
 
 def fdr(p: np.ndarray) -> np.ndarray:
     """Benjamini-Hochberg adjusted p-values. Missing ones stay missing and do not count as tests."""
-    p = np.asarray(p, dtype=float)
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    scaled = p[order] * len(order) / np.arange(1, len(order) + 1)
-    adjusted = np.full(len(p), np.nan)
-    adjusted[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    from scipy.stats import false_discovery_control
+
+    adjusted = np.minimum(np.asarray(p, dtype=float), 1)  # A sum of probabilities can round to above 1.
+    tested = ~np.isnan(adjusted)
+    adjusted[tested] = false_discovery_control(adjusted[tested])
     return adjusted
 
 

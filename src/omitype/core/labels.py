@@ -47,13 +47,13 @@ def _nth_colour(index: int) -> str:
 def as_groups(labels: pd.Series) -> pd.Series:
     """Labels as categorical text in natural order, sorted by sample, without the patients who have none."""
     known = labels.dropna()
-    text = as_text(known)
+    text = label_text(known)
     text.index = known.index.astype(str).rename("sample")
     text = text[text != ""].sort_index()
     return text.astype(pd.CategoricalDtype(natural_order(text.unique()))).rename("subtype")
 
 
-def as_text(values: pd.Series) -> pd.Series:
+def label_text(values: pd.Series) -> pd.Series:
     """Values as trimmed text; a whole number that a gap in its column made a float loses its ".0"."""
 
     def spelled(value: object) -> str:

@@ -11,7 +11,7 @@ from omitype.report.blocks import Block, Results, Section, Text
 from omitype.report.figure_files import Rendered, render_all
 from omitype.report.outline import heading_of, sections_of
 from omitype.report.page import render_page
-from omitype.report.table_files import WORKBOOK, write_tsv, write_workbook
+from omitype.report.table_files import WORKBOOK, write_table, write_workbook
 
 __all__ = ["write_report"]
 
@@ -47,7 +47,7 @@ def write_report(
     stems = file_stems(tables)
     (folder / "tables").mkdir(exist_ok=True)
     for name, table in tables.items():
-        write_tsv(folder / "tables" / f"{stems[name]}.tsv", table)
+        write_table(folder / "tables" / f"{stems[name]}.tsv", table)
     write_workbook(folder / "tables" / WORKBOOK, tables, stems)
 
     figures: dict[str, Rendered] = {}

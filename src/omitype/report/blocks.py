@@ -7,12 +7,12 @@ from typing import Any, Literal
 from omitype.figures.chart import Chart, Tables, has, records, where
 
 
-class Subtype(str):
+class SubtypeCell(str):
     """A subtype's name in a table, to be shown with its colour, and with `below` on a second line."""
 
     below: str
 
-    def __new__(cls, name: object, below: str = "") -> "Subtype":
+    def __new__(cls, name: object, below: str = "") -> "SubtypeCell":
         subtype = super().__new__(cls, name)
         subtype.below = below
         return subtype

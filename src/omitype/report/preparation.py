@@ -6,7 +6,7 @@ from typing import Any
 from omitype.preprocess.covariates import MIN_BATCH_SIZE
 from omitype.preprocess.transform import DNA_LEVEL_NAME
 from omitype.report.blocks import Results
-from omitype.report.wording import count, counted, listed, words
+from omitype.report.wording import cell_text, count, counted, listed
 
 _FILLED = {
     "mask": "each feature's mean",
@@ -42,7 +42,7 @@ def on_preprocessing(results: Results) -> Iterator[str]:
     if views:
         parts = [
             f"{view.omics} ({counted(view.n_patients, 'patient')}; {count(view.n_features_used)} of "
-            f"{counted(view.n_features_read, 'feature')}; {words(view.transform)})".replace("; none)", ")")
+            f"{counted(view.n_features_read, 'feature')}; {cell_text(view.transform)})".replace("; none)", ")")
             for view in views
         ]
         yield f"The omics {'was' if len(parts) == 1 else 'were'} {listed(parts, len(parts))}."

@@ -19,7 +19,7 @@ MOST_CELLS = 15_000
 _LONGEST_SHEET_NAME = 31
 
 
-def write_tsv(path: Path, table: pd.DataFrame) -> None:
+def write_table(path: Path, table: pd.DataFrame) -> None:
     formulas.write_tsv(path, table, "%.6g")
 
 

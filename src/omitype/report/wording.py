@@ -17,14 +17,14 @@ def counted(number: Any, noun: str) -> str:
     return f"{count(number)} {noun}{'' if number == 1 else 's'}"
 
 
-def words(value: Any) -> str:
+def cell_text(value: Any) -> str:
     """A text cell that may be empty."""
     return "" if pd.isna(value) else str(value)
 
 
 def sentence(text: Any) -> str:
     """Text with a capital and a full stop; nothing if it is empty."""
-    text = words(text).strip()
+    text = cell_text(text).strip()
     return text and text[0].upper() + text[1:] + ("" if text[-1] in ".!?" else ".")
 
 
@@ -38,7 +38,7 @@ def listed(items: Iterable[object], limit: int = 8, conjunction: str = "and") ->
 
 def covariates(adjusted_for: Any) -> str:
     """The `adjusted_for` of a Cox model, for a sentence."""
-    return listed(words(adjusted_for).split(", "))
+    return listed(cell_text(adjusted_for).split(", "))
 
 
 def p_cell(test: Any, column: str = "p") -> str:

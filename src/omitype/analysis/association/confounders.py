@@ -7,7 +7,7 @@ import pandas as pd
 
 from omitype.analysis.association.dependence import hangs_on_depth, hangs_on_site
 from omitype.analysis.association.statistics import associate, with_fdr
-from omitype.analysis.association.variables import Variable, batch_variables
+from omitype.analysis.association.variables import Characteristic, batch_characteristics
 from omitype.analysis.omics import LabelledOmics
 from omitype.analysis.permutation import ALPHA
 from omitype.core.labels import as_groups
@@ -33,7 +33,7 @@ def followed_batches(labels: pd.Series, table: pd.DataFrame | None, seed: int = 
         The clinical table as read, such as `Cohort.clinical`.
     """
     groups = as_groups(labels)
-    variables = [] if table is None else batch_variables(table, groups.index)
+    variables = [] if table is None else batch_characteristics(table, groups.index)
     if not variables:
         return {}
     tests = confounder_table(variables, pd.DataFrame([associate(each, groups, seed) for each in variables]), groups)
@@ -52,7 +52,7 @@ def batch_notice(column: str, effect: float, covariates: Collection[str] = ()) -
 
 
 def confounder_table(
-    variables: Sequence[Variable], tests: pd.DataFrame, groups: pd.Series, omics: Sequence[LabelledOmics] = ()
+    variables: Sequence[Characteristic], tests: pd.DataFrame, groups: pd.Series, omics: Sequence[LabelledOmics] = ()
 ) -> pd.DataFrame:
     """The table `confounders`, from these variables and a row of `associate` for each."""
     table = pd.DataFrame({"factor": [each.factor for each in variables], "variable": [each.name for each in variables]})
@@ -63,7 +63,7 @@ def confounder_table(
     tied = (table["fdr"] < ALPHA) & (table["effect"] >= WORRYING_EFFECT)
     suspects = {each.source for each, is_tied in zip(variables, tied, strict=True) if is_tied and each.technical}
 
-    def hangs_on(variable: Variable) -> bool:
+    def hangs_on(variable: Characteristic) -> bool:
         if not variable.technical:
             return True
         if variable.factor == "site":
@@ -74,7 +74,9 @@ def confounder_table(
     return table.assign(flagged=flagged)[table["factor"].notna()].reset_index(drop=True)
 
 
-def confounder_notices(table: pd.DataFrame, variables: Sequence[Variable], covariates: Collection[str]) -> list[Notice]:
+def confounder_notices(
+    table: pd.DataFrame, variables: Sequence[Characteristic], covariates: Collection[str]
+) -> list[Notice]:
     """A caution for each flagged row of `confounders`."""
     batches = {each.name for each in variables if each.is_batch}
     return [

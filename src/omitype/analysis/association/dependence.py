@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.association.statistics import effect_of
-from omitype.analysis.association.variables import Variable
+from omitype.analysis.association.variables import Characteristic
 from omitype.analysis.omics import LabelledOmics, z_scores
 from omitype.core.labels import codes, restricted
 from omitype.preprocess import leading_eigenvectors
@@ -17,7 +17,7 @@ _MIN_SHARE_OF_RECALL = 0.75
 
 
 def hangs_on_depth(
-    depth: Variable, groups: pd.Series, omics: Sequence[LabelledOmics], suspects: Collection[str]
+    depth: Characteristic, groups: pd.Series, omics: Sequence[LabelledOmics], suspects: Collection[str]
 ) -> bool:
     """Whether the tie to depth fades once the subtypes are told from the omics that are not `suspects`.
 
@@ -32,7 +32,7 @@ def hangs_on_depth(
     return not effect_of(depth, _predicted(axes, groups)) >= _MIN_SHARE_OF_EFFECT * effect_of(depth, groups)
 
 
-def hangs_on_site(site: Variable, groups: pd.Series, omics: Sequence[LabelledOmics]) -> bool:
+def hangs_on_site(site: Characteristic, groups: pd.Series, omics: Sequence[LabelledOmics]) -> bool:
     """Whether some subtype is much harder to recognise once each site's means are taken out of the omics."""
     axes = _axes(omics)
     axes = axes[axes.index.isin(site.values.index)]

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.association.variables import Variable
+from omitype.analysis.association.variables import Characteristic
 from omitype.analysis.findings import keyed
 from omitype.core.labels import patient_table
 
 _QUANTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 
 
-def values_table(variable: Variable, groups: pd.Series) -> pd.DataFrame:
+def values_table(variable: Characteristic, groups: pd.Series) -> pd.DataFrame:
     numeric = variable.kind == "numeric"
     values = pd.DataFrame(index=variable.values.index)
     values["value"] = variable.values if numeric else np.nan
@@ -18,7 +18,7 @@ def values_table(variable: Variable, groups: pd.Series) -> pd.DataFrame:
     return keyed(patient_table(groups, values), variable=variable.name)
 
 
-def summary_table(variable: Variable, groups: pd.Series) -> pd.DataFrame:
+def summary_table(variable: Characteristic, groups: pd.Series) -> pd.DataFrame:
     """The variable's rows of `clinical_summary`."""
     by_subtype = variable.values.reindex(groups.index).groupby(groups, observed=True)
     rows = []
@@ -39,7 +39,7 @@ def summary_table(variable: Variable, groups: pd.Series) -> pd.DataFrame:
     return keyed(table.astype({"level": object}), variable=variable.name, kind=variable.kind)
 
 
-def table_one(variables: list[Variable], groups: pd.Series, tests: pd.DataFrame) -> pd.DataFrame:
+def table_one(variables: list[Characteristic], groups: pd.Series, tests: pd.DataFrame) -> pd.DataFrame:
     """Medians with quartiles and counts with percentages, for everyone and for each subtype."""
     members = [("All", np.ones(len(groups), dtype=bool))]
     members += [(name, (groups == name).to_numpy()) for name in groups.cat.categories]

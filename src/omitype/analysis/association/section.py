@@ -12,8 +12,8 @@ from omitype.analysis.permutation import ALPHA
 from omitype.figures.chart import colours_of
 from omitype.figures.text import decimal
 from omitype.figures.variables import leading_variables, variable_title
-from omitype.report.blocks import Block, Finding, Indented, Results, Section, Strong, Subtype, Table, Text
-from omitype.report.wording import count, counted, listed, p_cell, p_cell_in_full, words
+from omitype.report.blocks import Block, Finding, Indented, Results, Section, Strong, SubtypeCell, Table, Text
+from omitype.report.wording import cell_text, count, counted, listed, p_cell, p_cell_in_full
 
 _TO = "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"  # A narrow column then breaks a cell before its brackets.
 
@@ -85,15 +85,15 @@ def _table_one(results: Results) -> Table:
     header = ["Variable"]
     for column in table.columns[2:-2]:
         name, size = re.fullmatch(r"(.*) \(n=(.*)\)", column, re.DOTALL).groups()  # type: ignore[union-attr]
-        header.append(Subtype(name, f"n = {size}") if header[1:] and name in subtypes else f"{name}\nn = {size}")
+        header.append(SubtypeCell(name, f"n = {size}") if header[1:] and name in subtypes else f"{name}\nn = {size}")
     rows: list[list[str]] = []
     for variable in shown:
         test, lines = tests[variable], table[table["variable"] == variable]
         blanks = [""] * (len(header) - 1)
         rows.append([Strong(variable_title(variable)), *blanks, p_cell_in_full(test), p_cell(test, "fdr")])
         for line in lines.itertuples(index=False):
-            if any(cells := [words(cell).replace(" to ", _TO) for cell in line[2:-2]]):
-                rows.append([Indented(words(line[1])), *cells, "", ""])
+            if any(cells := [cell_text(cell).replace(" to ", _TO) for cell in line[2:-2]]):
+                rows.append([Indented(cell_text(line[1])), *cells, "", ""])
     cut = f" The file has all {len(tests)} variables." if len(tests) > len(shown) else ""
     return Table(
         "Characteristics of the patients",

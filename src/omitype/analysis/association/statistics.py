@@ -5,29 +5,29 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.association.variables import Variable
-from omitype.analysis.permutation import UNTESTABLE, Outcome, fdr, permute
+from omitype.analysis.association.variables import Characteristic
+from omitype.analysis.permutation import UNTESTABLE, PermutationTest, fdr, permute
 from omitype.core.labels import codes, restricted
 
 
-def associate(variable: Variable, groups: pd.Series, seed: int) -> dict[str, Any]:
+def associate(variable: Characteristic, groups: pd.Series, seed: int) -> dict[str, Any]:
     """Test a variable against the subtypes.
 
     Returns
     -------
     dict
-        `test`, `n_patients`, the fields of `Outcome`, and `effect`: Cramér's V, or its analogue for ranks,
+        `test`, `n_patients`, the fields of `PermutationTest`, and `effect`: Cramér's V, or its analogue for ranks,
         less what chance alone would give.
     """
     groups = restricted(groups, variable.values.index)
     described = {"test": "Kruskal-Wallis" if variable.kind == "numeric" else "chi-square", "n_patients": len(groups)}
     if (found := _statistic(variable, groups)) is None:
         return described | UNTESTABLE._asdict() | {"effect": np.nan}
-    outcome = Outcome.of(found.value, found.df, permute(found.scores, codes(groups), seed))
+    outcome = PermutationTest.of(found.value, found.df, permute(found.scores, codes(groups), seed))
     return described | outcome._asdict() | {"effect": found.effect}
 
 
-def effect_of(variable: Variable, groups: pd.Series) -> float:
+def effect_of(variable: Characteristic, groups: pd.Series) -> float:
     """The `effect` of `associate`, without its permutations."""
     found = _statistic(variable, restricted(groups, variable.values.index))
     return np.nan if found is None else found.effect
@@ -47,7 +47,7 @@ class _Statistic(NamedTuple):
     effect: float
 
 
-def _statistic(variable: Variable, groups: pd.Series) -> _Statistic | None:
+def _statistic(variable: Characteristic, groups: pd.Series) -> _Statistic | None:
     values, group = variable.values.loc[groups.index], codes(groups)
     n, k = len(group), len(groups.cat.categories)
     if k < 2 or values.nunique() < 2:

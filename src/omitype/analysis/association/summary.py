@@ -7,7 +7,11 @@ import pandas as pd
 from omitype.analysis.association.confounders import confounder_notices, confounder_table
 from omitype.analysis.association.description import summary_table, table_one, values_table
 from omitype.analysis.association.statistics import associate, with_fdr
-from omitype.analysis.association.variables import clinical_variables, standard_variables, technical_variables
+from omitype.analysis.association.variables import (
+    clinical_characteristics,
+    standard_characteristics,
+    technical_characteristics,
+)
 from omitype.analysis.findings import Findings, stacked
 from omitype.analysis.omics import LabelledOmics
 from omitype.analysis.permutation import ALPHA
@@ -21,7 +25,7 @@ def count_enriched(labels: pd.Series, clinical: Clinical, seed: int = 0) -> int:
     `labels` holds each patient's subtype, indexed by sample.
     """
     groups = as_groups(labels)
-    p = [associate(variable, groups, seed)["p"] for variable in standard_variables(clinical, groups.index)]
+    p = [associate(variable, groups, seed)["p"] for variable in standard_characteristics(clinical, groups.index)]
     return int(_enriched(pd.Series(p, dtype=float)).sum())
 
 
@@ -44,9 +48,9 @@ def compare_clinical(
         The columns that the fit regressed out, which a caution then does not advise again.
     """
     groups = as_groups(labels)
-    described, untested, notices = clinical_variables(clinical, groups.index) if clinical else ([], [], [])
+    described, untested, notices = clinical_characteristics(clinical, groups.index) if clinical else ([], [], [])
     taken = {variable.name for variable in described}
-    variables = described + [each for each in technical_variables(groups.index, omics) if each.name not in taken]
+    variables = described + [each for each in technical_characteristics(groups.index, omics) if each.name not in taken]
     advice = "Give a clinical table with columns such as age, sex or stage, as clinical.tsv or with --clinical."
     skipped = {} if described else {"clinical": advice}
     values = [

@@ -27,7 +27,7 @@ _TCGA_SITE = r"(?i)^TCGA[-._]([0-9A-Z]{2})[-._]"
 
 
 @dataclass(frozen=True)
-class Variable:
+class Characteristic:
     """One variable's known values, as floats or as categorical text.
 
     `factor` names the kind of confounder that it could be. A `technical` variable is only checked as one,
@@ -51,23 +51,25 @@ class Variable:
         return self.factor in GROUPINGS and not self.technical
 
 
-def standard_variables(clinical: Clinical, samples: pd.Index) -> list[Variable]:
+def standard_characteristics(clinical: Clinical, samples: pd.Index) -> list[Characteristic]:
     """Those of age, sex, stage, T, N and M that vary among these patients."""
     variables = []
     for name, column in clinical.standard.reindex(samples).items():
         values = column.dropna().astype(float) if name == "age" else as_groups(column)
         if values.nunique() > 1:
             factor = "sex" if name == "sex" else None
-            variables.append(Variable(str(name), clinical.source_of[str(name)], values, True, factor))
+            variables.append(Characteristic(str(name), clinical.source_of[str(name)], values, True, factor))
     return variables
 
 
-def clinical_variables(clinical: Clinical, samples: pd.Index) -> tuple[list[Variable], list[Variable], list[Notice]]:
+def clinical_characteristics(
+    clinical: Clinical, samples: pd.Index
+) -> tuple[list[Characteristic], list[Characteristic], list[Notice]]:
     """The variables to test, those that only colour the embedding, and notices.
 
     The standard variables come first. Identifiers, free text and constants are in neither list.
     """
-    variables = standard_variables(clinical, samples)
+    variables = standard_characteristics(clinical, samples)
     taken = {variable.name for variable in variables}
     constant = [source for name, source in clinical.source_of.items() if name not in taken]
     others, unique = [], []
@@ -95,34 +97,34 @@ def clinical_variables(clinical: Clinical, samples: pd.Index) -> tuple[list[Vari
     return tested, [*_outcomes(clinical, samples), *by_priority[MAX_VARIABLES:]], notices
 
 
-def batch_variables(table: pd.DataFrame, samples: pd.Index) -> list[Variable]:
+def batch_characteristics(table: pd.DataFrame, samples: pd.Index) -> list[Characteristic]:
     """The columns of a clinical table, as read, that are batches or sites among these patients."""
     columns = ((str(name), tidy(column).dropna()) for name, column in table.reindex(samples).items())
     found = (_variable(name, name, known) for name, known in columns if factor_of(name, known) in GROUPINGS)
     return [variable for variable in found if variable]
 
 
-def _outcomes(clinical: Clinical, samples: pd.Index) -> Iterator[Variable]:
+def _outcomes(clinical: Clinical, samples: pd.Index) -> Iterator[Characteristic]:
     for endpoint in clinical.endpoints:
         data = endpoint.data.reindex(samples).dropna()
         status = as_groups(data["event"].map({True: "event", False: "censored"}))
-        yield Variable(f"{endpoint.title}: status", endpoint.name, status)
-        yield Variable(f"{endpoint.title}: years", endpoint.name, data["days"] / DAYS_PER_YEAR)
+        yield Characteristic(f"{endpoint.title}: status", endpoint.name, status)
+        yield Characteristic(f"{endpoint.title}: years", endpoint.name, data["days"] / DAYS_PER_YEAR)
 
 
-def technical_variables(samples: pd.Index, omics: Iterable[LabelledOmics]) -> list[Variable]:
+def technical_characteristics(samples: pd.Index, omics: Iterable[LabelledOmics]) -> list[Characteristic]:
     """The tissue source site in TCGA barcodes, and the depth of each sequenced omics."""
     sites = as_groups(samples.to_series().str.extract(_TCGA_SITE, expand=False).str.upper())
-    found = [Variable("TCGA source site", "sample", _pooled(sites), factor="site", technical=True)]
+    found = [Characteristic("TCGA source site", "sample", _pooled(sites), factor="site", technical=True)]
     for each in omics:
         depth = pd.Series(each.depth, index=each.groups.index, dtype=float)
         # Values that come logged may have been normalised already; what is left is a level, not a depth.
         name = f"{each.name} depth (log2)" if each.scale.kind == "counts" else f"{each.name} overall level"
-        found.append(Variable(name, each.name, depth, factor="depth", technical=True))
+        found.append(Characteristic(name, each.name, depth, factor="depth", technical=True))
     return [variable for variable in found if variable.values.nunique() > 1]
 
 
-def _variable(name: str, source: str, known: pd.Series) -> Variable | None:
+def _variable(name: str, source: str, known: pd.Series) -> Characteristic | None:
     words = plain_name(source)
     factor = factor_of(source, known)
     is_grouping = factor in GROUPINGS
@@ -136,13 +138,13 @@ def _variable(name: str, source: str, known: pd.Series) -> Variable | None:
         if whole and serial and factor != "depth":
             return None
         if not (is_grouping or (whole and distinct <= min(_MAX_CODES, len(known) / 2))):
-            return Variable(name, source, known.astype(float), factor=factor)
+            return Characteristic(name, source, known.astype(float), factor=factor)
     levels = as_groups(known)
     if distinct > len(known) / 2 or levels.cat.categories.str.len().to_numpy().mean() > _MAX_LEVEL_LENGTH:
         return None
     if distinct > _MAX_LEVELS and not is_grouping and levels.value_counts().iloc[_MAX_LEVELS:].sum() > len(known) / 5:
         return None
-    return Variable(name, source, _pooled(levels), factor=factor)
+    return Characteristic(name, source, _pooled(levels), factor=factor)
 
 
 def _pooled(levels: pd.Series) -> pd.Series:

@@ -10,7 +10,7 @@ from omitype.analysis.pathways.figures import expression_omics
 from omitype.analysis.survival.figures import curves as survival
 from omitype.figures.chart import colours_of, records, where
 from omitype.figures.text import DASH, decimal, number, p_value, percent
-from omitype.report.blocks import Block, Finding, Results, Section, Subtype, Table, Text
+from omitype.report.blocks import Block, Finding, Results, Section, SubtypeCell, Table, Text
 from omitype.report.wording import count, listed
 
 _NAMED, _MOST_ROWS, _MOST_MUTATIONS = 5, 120, 15
@@ -79,7 +79,7 @@ def _leading(results: Results) -> Table:
             rows.append(
                 [
                     "" if row.omics == previous else row.omics,
-                    Subtype(row.subtype),
+                    SubtypeCell(row.subtype),
                     up,
                     down,
                     count(row.n_up),
@@ -107,7 +107,7 @@ def _pairwise(pairwise: pd.DataFrame) -> Table:
         ["Omics", "Subtype", "Against", "Feature", "Difference", "AUC", "FDR"],
         [
             [
-                *(row.omics, Subtype(row.subtype_a), Subtype(row.subtype_b), row.feature),
+                *(row.omics, SubtypeCell(row.subtype_a), SubtypeCell(row.subtype_b), row.feature),
                 *(decimal(row.difference), decimal(row.auc), p_value(row.fdr)),
             ]
             for row in records(best.head(_MOST_ROWS))
@@ -146,7 +146,7 @@ def _mutations(mutations: pd.DataFrame) -> Table | Text:
         ["Feature", "Omics", "Subtype", "In the subtype", "In the rest", "Odds ratio", "FDR"],
         [
             [
-                *(row.feature, row.omics, Subtype(row.subtype)),
+                *(row.feature, row.omics, SubtypeCell(row.subtype)),
                 f"{count(row.n_altered)} of {count(row.n_patients)} ({percent(row.share)})",
                 *(percent(row.share_rest), number(row.odds_ratio, 2), p_value(row.fdr)),
             ]

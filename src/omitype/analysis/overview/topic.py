@@ -9,7 +9,7 @@ from omitype.analysis.overview.summary import describe_cohort
 from omitype.analysis.topics import Topic
 from omitype.figures.text import decimal, p_value
 from omitype.report.blocks import Block, Items, Results, Section, Table, Text
-from omitype.report.wording import count, counted, listed, words
+from omitype.report.wording import cell_text, count, counted, listed
 
 _DROPPED = {
     "n_constant": "Constant",
@@ -78,8 +78,8 @@ def _preprocessing(table: pd.DataFrame) -> Table:
         [
             [
                 row["omics"],
-                words(row["kind"]).replace("_", " "),
-                words(row["transform"]),
+                cell_text(row["kind"]).replace("_", " "),
+                cell_text(row["transform"]),
                 *(count(row[n]) for n in numbers),
             ]
             for row in table.to_dict("records")

@@ -8,8 +8,8 @@ from omitype.analysis.pathways import figures as pathways
 from omitype.figures.chart import colours_of, records
 from omitype.figures.terms import term_title
 from omitype.figures.text import DASH, p_equals, p_value
-from omitype.report.blocks import Block, Results, Section, Subtype, Table, Text
-from omitype.report.wording import count, listed, words
+from omitype.report.blocks import Block, Results, Section, SubtypeCell, Table, Text
+from omitype.report.wording import cell_text, count, listed
 
 _MOST_SUPPLIED = 100
 
@@ -56,8 +56,8 @@ def _supplied(results: Results) -> Iterator[Table]:
             ["Set", "Collection", "Scored in", "Highest in", "Genes", "Scored", "FDR"],
             [
                 [
-                    *(row.term, row.collection, words(row.omics) or f"Not scored: {row.note}"),
-                    Subtype(row.highest_in) if words(row.highest_in) else DASH,
+                    *(row.term, row.collection, cell_text(row.omics) or f"Not scored: {row.note}"),
+                    SubtypeCell(row.highest_in) if cell_text(row.highest_in) else DASH,
                     *(count(row.n_genes), count(row.n_scored), p_value(row.fdr)),
                 ]
                 for row in sets[:_MOST_SUPPLIED]
@@ -80,7 +80,7 @@ def _leading(results: Results) -> Table:
         "The most enriched gene set of each subtype",
         ["Subtype", "Among its higher markers", "Among its lower markers"],
         [
-            [Subtype(name), best.get((name, "up"), DASH), best.get((name, "down"), DASH)]
+            [SubtypeCell(name), best.get((name, "up"), DASH), best.get((name, "down"), DASH)]
             for name in colours_of(results.tables)
         ],
         ["pathways"],

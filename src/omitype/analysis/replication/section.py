@@ -10,7 +10,7 @@ from omitype.core.labels import UNCLASSIFIED
 from omitype.figures.text import DASH, decimal, percent
 from omitype.model.replication import MIN_COHORT
 from omitype.model.verdicts import INCONCLUSIVE, MIN_CONCORDANCE, NOT_REPLICATED, REPLICATED
-from omitype.report.blocks import Block, Finding, Items, Results, Section, Strong, Subtype, Table
+from omitype.report.blocks import Block, Finding, Items, Results, Section, Strong, SubtypeCell, Table
 from omitype.report.wording import count, counted, listed, sentence
 
 # With more of the patients unclassified than this, the rest may not stand for the cohort.
@@ -51,7 +51,7 @@ def _classification(results: Results) -> Iterator[Block]:
         ["Subtype", "Patients", "Share", "Mean confidence", "Patients, discovery", "Share, discovery"],
         [
             [
-                *(Subtype(row.subtype), count(row.n_patients), percent(row.share), decimal(row.mean_confidence)),
+                *(SubtypeCell(row.subtype), count(row.n_patients), percent(row.share), decimal(row.mean_confidence)),
                 *(count(row.n_discovery), percent(row.share_discovery)),
             ]
             for row in sizes
@@ -89,7 +89,7 @@ def _replication(results: Results) -> Iterator[Block]:
         ["Subtype", "Verdict", "Patients", "Concordance", "Separation", "Separation expected"],
         [
             [
-                *(Subtype(row.subtype), Strong(row.verdict.capitalize()), count(row.n_patients)),
+                *(SubtypeCell(row.subtype), Strong(row.verdict.capitalize()), count(row.n_patients)),
                 _interval(row.concordance, row.concordance_low, row.concordance_high),
                 *(decimal(row.separation), decimal(row.separation_expected)),
             ]
@@ -118,7 +118,7 @@ def _reproducibility(results: Results) -> Iterator[Block]:
         ["Subtype", "Patients", "In-group proportion", "Discovery", "Chance", "Markers", "Same direction"],
         [
             [
-                *(Subtype(row.subtype), count(row.n_patients), _interval(row.igp, row.igp_low, row.igp_high)),
+                *(SubtypeCell(row.subtype), count(row.n_patients), _interval(row.igp, row.igp_low, row.igp_high)),
                 *(decimal(row.igp_discovery), decimal(row.igp_chance), count(row.n_markers)),
                 percent(row.marker_concordance),
             ]

@@ -1,26 +1,16 @@
-"""Distances, principal axes and silhouettes."""
-
-from collections.abc import Iterator
+"""Maps in two dimensions, and silhouettes. scikit-learn loads late, so that drawing need not wait for it."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from omitype.core.errors import import_extra
 from omitype.preprocess import leading_eigenvectors
 
-_BLOCK_CELLS = 2_000_000
-
-
-def squared_distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    squared = points @ (-2 * others.T)
-    squared += np.square(points).sum(axis=1)[:, None]
-    squared += np.square(others).sum(axis=1)
-    return np.maximum(squared, 0, out=squared)
-
-
-def distance_blocks(points: np.ndarray, others: np.ndarray) -> Iterator[np.ndarray]:
-    """Distances from a few of `points` at a time to all `others`."""
-    step = max(1, _BLOCK_CELLS // len(others))
-    for start in range(0, len(points), step):
-        yield np.sqrt(squared_distances(points[start : start + step], others))
+MAX_TSNE_POINTS = 2000
+_PERPLEXITY = 30
+_TSNE_STEPS = 500
+_N_ANCHORS = 3
+_BLOCK_MEBIBYTES = 16
 
 
 def principal_plane(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -30,10 +20,41 @@ def principal_plane(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return padded @ axes, np.maximum(variances, 0) / (np.square(points).sum() or 1)
 
 
+def tsne_map(points: np.ndarray, seed: int) -> np.ndarray:
+    """A map of centred points. Past `MAX_TSNE_POINTS`, a random sample is mapped and the rest join their neighbours."""
+    from sklearn.manifold import TSNE
+    from sklearn.neighbors import KNeighborsRegressor
+
+    sample = points[np.sort(np.random.default_rng(seed).permutation(len(points))[:MAX_TSNE_POINTS])]
+    # The start of init="pca", which itself fails on points that do not span a plane.
+    start = principal_plane(sample)[0]
+    start *= 1e-4 / (start[:, 0].std() or 1)
+    perplexity = min(_PERPLEXITY, (len(sample) - 1) / 3)
+    tsne = TSNE(perplexity=perplexity, max_iter=_TSNE_STEPS, init=start, random_state=seed, n_jobs=1)
+    with threadpool_limits(1):  # Threads would sum in another order, and so give another map.
+        mapped = tsne.fit_transform(sample).astype(float)
+        if len(sample) == len(points):
+            return mapped
+        return KNeighborsRegressor(_N_ANCHORS, weights="distance", n_jobs=1).fit(sample, mapped).predict(points)
+
+
+def umap_map(points: np.ndarray, seed: int) -> np.ndarray:
+    model = import_extra("umap", "umap", "UMAP").UMAP(
+        n_neighbors=min(15, len(points) - 1), random_state=seed, n_jobs=1, compatibility_layout=True
+    )
+    return np.asarray(model.fit_transform(points), dtype=float)
+
+
 def silhouettes(points: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's silhouette width (0 if alone in its group) and its nearest other group."""
+    """Each point's silhouette width (0 if alone in its group) and its nearest other group.
+
+    `silhouette_samples` does not tell the nearest group, and finding it apart would take every distance twice.
+    """
+    from sklearn.metrics import pairwise_distances_chunked
+
     members, sizes, rows = np.eye(group.max() + 1)[group], np.bincount(group), np.arange(len(group))
-    totals = np.vstack([block @ members for block in distance_blocks(points, points)])
+    blocks = pairwise_distances_chunked(points, working_memory=_BLOCK_MEBIBYTES, n_jobs=1)
+    totals = np.vstack([block @ members for block in blocks])
     within = totals[rows, group] / np.maximum(sizes[group] - 1, 1)
     to_others = np.where(members > 0, np.inf, totals / sizes)
     between = to_others.min(axis=1)

@@ -9,7 +9,7 @@ from omitype.analysis.structure.figures import clarity as structure
 from omitype.analysis.structure.figures import embedding, selection
 from omitype.figures.chart import colours_of
 from omitype.figures.text import decimal, p_equals, p_value, percent
-from omitype.report.blocks import Block, Finding, Results, Section, Strong, Subtype, Table
+from omitype.report.blocks import Block, Finding, Results, Section, Strong, SubtypeCell, Table
 from omitype.report.wording import count, counted, listed
 
 
@@ -79,7 +79,7 @@ def _subtype_table(results: Results) -> Table:
         "The subtypes",
         ["Subtype", *columns],
         [
-            [Subtype(name), *(form(values.get(name, float("nan"))) for values, form in columns.values())]
+            [SubtypeCell(name), *(form(values.get(name, float("nan"))) for values, form in columns.values())]
             for name in order
         ],
         ["subtypes", "subtype_stability", "silhouette_means"],

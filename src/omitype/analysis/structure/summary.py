@@ -6,10 +6,8 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.findings import Findings
-from omitype.analysis.structure.geometry import principal_plane, silhouettes
-from omitype.analysis.structure.tsne import MAX_POINTS, tsne
+from omitype.analysis.structure.geometry import MAX_TSNE_POINTS, principal_plane, silhouettes, tsne_map, umap_map
 from omitype.cohort import Cohort
-from omitype.core.errors import import_extra
 from omitype.core.labels import as_groups, codes, patient_table, restricted
 from omitype.core.notices import Notice
 from omitype.methods.missing import join_blocks
@@ -37,9 +35,9 @@ def describe_structure(labels: pd.Series, embedding: pd.DataFrame, *, umap: bool
     points = embedding.loc[groups.index].to_numpy(dtype=float)
     points = points - points.mean(axis=0)
     plane, explained = principal_plane(points)
-    maps = {"pca": plane, "tsne": tsne(points, seed)}
+    maps = {"pca": plane, "tsne": tsne_map(points, seed)}
     if umap:
-        maps["umap"] = _umap(points, seed)
+        maps["umap"] = umap_map(points, seed)
     coordinates = {f"{name}_{axis + 1}": values[:, axis] for name, values in maps.items() for axis in (0, 1)}
     tables = {
         "embedding": patient_table(groups, pd.DataFrame(coordinates, index=groups.index)),
@@ -47,8 +45,8 @@ def describe_structure(labels: pd.Series, embedding: pd.DataFrame, *, umap: bool
     }
     if groups.nunique() > 1:
         tables |= _silhouette_tables(points, groups)
-    sampled = Notice(f"t-SNE mapped {MAX_POINTS:,} random patients and placed the others among their neighbours.")
-    return Findings(tables, (sampled,) if len(points) > MAX_POINTS else ())
+    sampled = Notice(f"t-SNE mapped {MAX_TSNE_POINTS:,} random patients and placed the others among their neighbours.")
+    return Findings(tables, (sampled,) if len(points) > MAX_TSNE_POINTS else ())
 
 
 def joint_embedding(cohort: Cohort, options: Mapping[str, ViewOptions] | None = None) -> pd.DataFrame:
@@ -67,10 +65,3 @@ def _silhouette_tables(points: np.ndarray, groups: pd.Series) -> dict[str, pd.Da
         "silhouettes": patient_table(groups, each.iloc[np.lexsort([-width, group])]),
         "silhouette_means": pd.DataFrame(means),
     }
-
-
-def _umap(points: np.ndarray, seed: int) -> np.ndarray:
-    model = import_extra("umap", "umap", "UMAP").UMAP(
-        n_neighbors=min(15, len(points) - 1), random_state=seed, n_jobs=1, compatibility_layout=True
-    )
-    return np.asarray(model.fit_transform(points), dtype=float)

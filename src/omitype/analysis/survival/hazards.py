@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.findings import keyed, stacked
-from omitype.analysis.permutation import Outcome, Permuted, chi_square_p, never_zero, permute
+from omitype.analysis.permutation import PermutationTest, Permuted, chi_square_p, never_zero, permute
 from omitype.analysis.survival.cox import CoxFit
 from omitype.analysis.survival.curves import Z_95
 from omitype.analysis.survival.logrank import residual_variances
@@ -17,7 +17,7 @@ _RISK_STRATA = 10
 
 
 def hazard_ratios(
-    patients: pd.DataFrame, standard: pd.DataFrame, logrank: Outcome, seed: int
+    patients: pd.DataFrame, standard: pd.DataFrame, logrank: PermutationTest, seed: int
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
     """The tables `cox`, `cox_models` and `cox_proportional_hazards`, and a sentence on each thing withheld.
 
@@ -51,7 +51,7 @@ def hazard_ratios(
     return stacked(pieces), withheld
 
 
-def _model(data: pd.DataFrame, everyone: pd.DataFrame, logrank: Outcome, seed: int) -> dict[str, pd.DataFrame]:
+def _model(data: pd.DataFrame, everyone: pd.DataFrame, logrank: PermutationTest, seed: int) -> dict[str, pd.DataFrame]:
     terms, design = _terms(data)
     days, event = data["days"].to_numpy(dtype=float), data["event"].to_numpy(dtype=bool)
     # A subtype without events has a hazard ratio of zero, which is the same as not being at risk.
@@ -67,7 +67,7 @@ def _model(data: pd.DataFrame, everyone: pd.DataFrame, logrank: Outcome, seed: i
     else:
         permuted = Permuted(logrank.p, logrank.n_permutations, logrank.p_is_bound)
     df = full.rank - without.rank + data["subtype"][~at_risk].nunique()
-    added = Outcome.of(max(2 * (full.log_likelihood - without.log_likelihood), 0), df, permuted)
+    added = PermutationTest.of(max(2 * (full.log_likelihood - without.log_likelihood), 0), df, permuted)
     summary = {
         "adjusted_for": ", ".join(name for name in ("age", "stage") if name in set(terms["variable"])),
         "n_patients": len(data),

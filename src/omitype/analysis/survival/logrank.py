@@ -6,7 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.permutation import UNTESTABLE, Outcome, chi_square_p, permute, statistic_grid, tie_threshold
+from omitype.analysis.permutation import (
+    UNTESTABLE,
+    PermutationTest,
+    chi_square_p,
+    permute,
+    statistic_grid,
+    tie_threshold,
+)
 from omitype.clinical.variables import Endpoint
 from omitype.core.labels import as_groups, codes, restricted
 
@@ -14,7 +21,7 @@ _JOINT_GRID_SIDE = 317
 
 
 class SurvivalTest(NamedTuple):
-    """The fields of an `Outcome`, and what the test rests on."""
+    """The fields of an `PermutationTest`, and what the test rests on."""
 
     statistic: float
     p: float
@@ -88,14 +95,16 @@ def follow_up(endpoint: Endpoint, samples: pd.Index) -> tuple[np.ndarray, np.nda
     return data["days"].to_numpy(dtype=float), data["event"].to_numpy(dtype=bool)
 
 
-def logrank(days: np.ndarray, event: np.ndarray, groups: np.ndarray, seed: int, *, smallest_p: float = 1e-5) -> Outcome:
+def logrank(
+    days: np.ndarray, event: np.ndarray, groups: np.ndarray, seed: int, *, smallest_p: float = 1e-5
+) -> PermutationTest:
     """The test on arrays, with groups numbered 0, 1, ..."""
     if not event.any() or len(np.unique(groups)) < 2:
         return UNTESTABLE
     scores = logrank_scores(days, event)
     variances = residual_variances(scores, event) if follow_up_differs(days, event, groups) else None
     permuted = permute(scores, groups, seed, smallest_p=smallest_p, variances=variances)
-    return Outcome.of(*_mantel_haenszel(days, event, groups), permuted)
+    return PermutationTest.of(*_mantel_haenszel(days, event, groups), permuted)
 
 
 def follow_up_differs(days: np.ndarray, event: np.ndarray, groups: np.ndarray) -> bool:

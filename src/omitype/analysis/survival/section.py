@@ -9,7 +9,7 @@ from omitype.analysis.permutation import ALPHA
 from omitype.analysis.survival.curves import DAYS_PER_YEAR
 from omitype.analysis.survival.figures import curves as survival
 from omitype.figures.text import DASH, decimal, p_equals, p_value, percent
-from omitype.report.blocks import Block, Finding, Results, Section, Subtype, Table, Text
+from omitype.report.blocks import Block, Finding, Results, Section, SubtypeCell, Table, Text
 from omitype.report.wording import count, counted, covariates, listed, p_cell, p_phrase, sentence
 
 _MOST_PAIRS = 66
@@ -81,7 +81,7 @@ def _tables(results: Results, test: Any, folded: bool) -> Iterator[Table]:
             ["Subtype", "Patients", "Events", "Expected", "Median, years (95% CI)", "1 year", "3 years", "5 years"],
             [
                 [
-                    *(Subtype(row.subtype), count(row.n_patients), count(row.n_events), decimal(row.n_expected, 1)),
+                    *(SubtypeCell(row.subtype), count(row.n_patients), count(row.n_events), decimal(row.n_expected, 1)),
                     *(_median(row), *map(percent, (row.survival_1y, row.survival_3y, row.survival_5y))),
                 ]
                 for row in groups
@@ -98,7 +98,7 @@ def _tables(results: Results, test: Any, folded: bool) -> Iterator[Table]:
             ["Subtype", "Against", "Log-rank statistic", "p, permutation", "FDR", "p, chi-square"],
             [
                 [
-                    *(Subtype(row.subtype_a), Subtype(row.subtype_b), decimal(row.statistic)),
+                    *(SubtypeCell(row.subtype_a), SubtypeCell(row.subtype_b), decimal(row.statistic)),
                     *(p_cell(row), p_cell(row, "fdr"), p_value(row.p_chi2)),
                 ]
                 for row in shown[:_MOST_PAIRS]
