@@ -49,8 +49,7 @@ def plain_loop(network, views, optimiser):
 
 
 def our_loop(estimator, data):
-    _, groups, inputs = estimator._inputs(data)
-    training = estimator._training(inputs, groups, [np.arange(len(data))], [0])
+    training = estimator._members(estimator._inputs(data)[1], [np.arange(len(data))], [0])
     return lambda epoch: training.train_epoch(0, epoch)
 
 
@@ -64,7 +63,7 @@ def compare_epochs(n_epochs, clock):
         (omitype.DILCR, PlainDilcr, torch.optim.AdamW),
     ]:
         estimator = method(preset="paper", device="cpu")
-        views = [block[:, 0] for block in estimator._inputs(data)[2].blocks]
+        views = estimator._inputs(data)[1].views
         network = plain([view.shape[1] for view in views])
         loop = plain_loop(network, views, optimiser(network.parameters(), lr=estimator.recipe().learning_rate))
         baseline = seconds_per_epoch(loop, n_epochs, clock)

@@ -18,7 +18,7 @@ from omitype.preprocess import Prepared, ViewOptions, prepare
 
 logger = logging.getLogger(__name__)
 
-Views = Mapping[str, pd.DataFrame] | Cohort | Prepared
+OmicsInput = Mapping[str, pd.DataFrame] | Cohort | Prepared
 Seed = int | np.random.RandomState | np.random.Generator | None
 
 
@@ -74,7 +74,7 @@ class Method(ClusterMixin, BaseEstimator):
                 f"{n_patients:,}. Use the default method instead."
             )
 
-    def fit(self, views: Views, y: None = None) -> Self:
+    def fit(self, views: OmicsInput, y: None = None) -> Self:
         """Cluster a cohort's omics, or patients x features tables given by name and matched by their index.
 
         `y` and a cohort's clinical table are ignored.
@@ -128,7 +128,7 @@ def whole_seed(random_state: Seed) -> int:
     return int(random_state)
 
 
-def caller_order(views: Views, samples: pd.Index) -> np.ndarray:
+def caller_order(views: OmicsInput, samples: pd.Index) -> np.ndarray:
     """Positions in sorted `samples` that restore the order which the caller's tables share, if they do."""
     if isinstance(views, Mapping):
         first, *others = (table.index.astype(str) for table in views.values())

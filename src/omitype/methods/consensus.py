@@ -141,9 +141,9 @@ def _member_runs(
         embeddings = [agreed_factors(data, ridge).weighted(power) for ridge, power in LINEAR_MEMBERS[name]]
         n_runs = RUNS_PER_LINEAR_EMBEDDING
     else:
-        from omitype.methods.deep import DeepMethod, embed_members
+        from omitype.methods.deep.ensemble.estimator import EnsembleMethod, embed_members
 
-        network = cast(DeepMethod, create(name, n_clusters, seed, device=device))
+        network = cast(EnsembleMethod, create(name, n_clusters, seed, device=device))
         subsets = [np.flatnonzero(rows) for rows in subsamples(len(data), NETWORKS_PER_MEMBER, rng)]
         codes, tables = embed_members(network, data, subsets)
         components = [_leading_components(code, N_FACTORS) for code in codes]

@@ -66,5 +66,6 @@ def create(
         choices = ", ".join(key for key in accepted if key not in common) or "none"
         raise InputError(f"Method '{name}' has no parameter '{unknown[0]}'. Its parameters: {choices}.")
     if preset != "fast" and "preset" not in accepted:
-        raise InputError(f"Method '{name}' has no preset '{preset}'. Use it with --method mocss or dilcr.")
+        others = " or ".join(other for other, known in METHODS.items() if known.takes("preset"))
+        raise InputError(f"Method '{name}' has no preset '{preset}'. Use it with --method {others}.")
     return estimator(**{key: value for key, value in common.items() if key in accepted}, **parameters)

@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 from omitype import DILCR, simulate
 from omitype.methods.deep.dilcr import losses
 from omitype.methods.deep.dilcr.attention import OmicsAttention
-from omitype.methods.deep.layers import Blueprint
+from omitype.methods.deep.ensemble.layers import Blueprint
 
 COHORT = simulate.cohort(60, 3, omics={"methylation": 60, "mrna": 70, "protein": 50}, separation=12, missing_omics=0.1)
 

@@ -11,7 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from omitype import DILCR, MOCSS, InputError, simulate
 from omitype.core.errors import FitError
-from omitype.methods.deep import embed_members, estimator
+from omitype.methods.deep import estimator
+from omitype.methods.deep.ensemble.estimator import MEMBERS_AT_ONCE, embed_members
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Axes, prepare
 
@@ -105,7 +106,7 @@ def test_members_train_apart_and_embed_everyone(method, monkeypatch):
     assert list(tables["training"]) == ["method", "stage", "step", "term", "loss"]
     assert not np.array_equal(together[0], together[2])
     assert all(recovery(kmeans(embedding, 3, 0)[0], cohort) > 0.9 for embedding in together)
-    monkeypatch.setitem(estimator.MEMBERS_AT_ONCE, "cpu", 1)
+    monkeypatch.setitem(MEMBERS_AT_ONCE, "cpu", 1)
     apart, tables_apart = embed_members(method(3, epochs=10), data, subsets)
     np.testing.assert_allclose(apart, together, atol=5e-3)
     pd.testing.assert_frame_equal(tables_apart["training"], tables["training"], atol=1e-3)

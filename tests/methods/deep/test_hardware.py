@@ -6,7 +6,8 @@ import pytest
 import torch
 
 from omitype import MOCSS, InputError, OmitypeError, simulate
-from omitype.methods.deep import embed_members, hardware
+from omitype.methods.deep import hardware
+from omitype.methods.deep.ensemble.estimator import embed_members
 from omitype.methods.deep.training import Training
 from omitype.preprocess import prepare
 

@@ -3,10 +3,10 @@ import pytest
 import torch
 from torch.nn.functional import gelu
 
-from omitype.methods.deep import layers
-from omitype.methods.deep.inputs import Batch, Group
-from omitype.methods.deep.network import squared_error
-from omitype.methods.deep.training import Optimiser
+from omitype.methods.deep.ensemble import layers
+from omitype.methods.deep.ensemble.inputs import Group, MemberBatch
+from omitype.methods.deep.ensemble.network import squared_error
+from omitype.methods.deep.optimiser import Optimiser
 
 
 def blueprint(*groups, product_type=torch.float32):
@@ -19,7 +19,7 @@ def normal(*shape):
 
 def test_squared_error_and_its_gradient_by_hand():
     rebuilt = torch.tensor([[[[[1.0, 2], [9, 9]], [[0, 4], [9, 9]]]]], requires_grad=True)
-    batch = Batch([torch.tensor([[[[0.0, 1], [0, 0]]]])], torch.tensor([[[1.0, 0]]]), torch.tensor([[0, 1]]))
+    batch = MemberBatch([torch.tensor([[[[0.0, 1], [0, 0]]]])], torch.tensor([[[1.0, 0]]]), torch.tensor([[0, 1]]))
     error = squared_error([rebuilt], batch)
     error.backward()
     assert error.item() == pytest.approx((1 + 1) + (0 + 9))

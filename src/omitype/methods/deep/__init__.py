@@ -1,5 +1,9 @@
-"""What MOCSS and DILCR share: batched layers, one training loop and the estimator around them."""
+"""The base of the deep methods: it trains any torch module. docs/adding-a-method.md has an example."""
 
-from omitype.methods.deep.estimator import DeepMethod, embed_members
+from omitype.methods.deep.estimator import DeepMethod
+from omitype.methods.deep.inputs import Batch
+from omitype.methods.deep.optimiser import Optimiser
+from omitype.methods.deep.recipe import Recipe, limited
+from omitype.methods.deep.training import Stage, Update
 
-__all__ = ["DeepMethod", "embed_members"]
+__all__ = ["Batch", "DeepMethod", "Optimiser", "Recipe", "Stage", "Update", "limited"]

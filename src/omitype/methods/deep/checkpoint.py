@@ -13,7 +13,7 @@ from torch import Tensor
 
 from omitype import __version__
 from omitype.core.errors import InputError, OmitypeError
-from omitype.methods.deep.inputs import Inputs
+from omitype.methods.deep.inputs import Batch
 
 SECONDS_BETWEEN_SAVES = 60.0
 KEY = "omitype_checkpoint"
@@ -24,11 +24,11 @@ logger = logging.getLogger(__name__)
 class Checkpoint:
     """A file that belongs to one run, which is identified by a hash of its data and settings."""
 
-    def __init__(self, path: Path, inputs: Inputs, settings: str) -> None:
+    def __init__(self, path: Path, inputs: Batch, settings: str) -> None:
         self.path = path
         self._partial = path.with_name(f"{path.name}.partial")
         digest = hashlib.sha256(f"{__version__} {settings}".encode())
-        for tensor in [*inputs.blocks, inputs.present]:
+        for tensor in [*inputs.views, inputs.present]:
             digest.update(tensor.cpu().numpy().data)
         self._key = digest.hexdigest()
         self._saved_at = time.monotonic()
@@ -58,7 +58,9 @@ class Checkpoint:
         """Replace the file in one step, so that an interruption leaves the earlier state."""
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            save_file(dict(state), self._partial, metadata={KEY: self._key})
+            save_file(
+                {name: tensor.contiguous() for name, tensor in state.items()}, self._partial, metadata={KEY: self._key}
+            )
             with self._partial.open("r+b") as written:
                 os.fsync(written)
             self._partial.replace(self.path)

@@ -1,33 +1,27 @@
-"""The estimator around a network: inputs, training, the embedding and new patients."""
+"""The estimator around any torch module: inputs, presets, training, the embedding and new patients."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 import torch
 from sklearn.utils.validation import check_is_fitted
-from torch import Tensor
+from torch import Tensor, nn
 
 from omitype.cohort import Cohort
 from omitype.core.errors import InputError
-from omitype.methods.base import Method, Views, caller_order, omics_of, whole_seed
+from omitype.methods.base import Method, OmicsInput, Seed, caller_order, omics_of
 from omitype.methods.deep.checkpoint import Checkpoint
-from omitype.methods.deep.hardware import (
-    all_threads,
-    choose_device,
-    explaining_full_memory,
-    has_bfloat16,
-    torch_threads,
-)
-from omitype.methods.deep.inputs import Group, Inputs, Projection, Scaling
-from omitype.methods.deep.layers import Blueprint
-from omitype.methods.deep.linear_start import LinearSolution
-from omitype.methods.deep.network import Network
-from omitype.methods.deep.training import Training
+from omitype.methods.deep.hardware import all_threads, choose_device, explaining_full_memory, seeded, torch_threads
+from omitype.methods.deep.inputs import CHUNK, Batch, Projection, Scaling, require_finite, standardised
+from omitype.methods.deep.recipe import Recipe
+from omitype.methods.deep.training import Stage, Training, Update
 from omitype.methods.kmeans import kmeans, nearest_centre
+from omitype.methods.missing import BlockRegression
 from omitype.preprocess import Prepared, View, ViewOptions
 
 MISSING_CODES = (
@@ -35,38 +29,71 @@ MISSING_CODES = (
 )
 # The paper presets hold about 40 kB of weights, gradients and moments for each feature.
 MAX_PAPER_FEATURES = 150_000
-# More members in one batch would no longer fit a CPU's cache.
-MEMBERS_AT_ONCE = {"cpu": 8, "cuda": 64}
 
 
+@dataclass(eq=False, repr=False)
 class DeepMethod(Method):
-    """Base of MOCSS and DILCR.
+    """Base of the deep methods. A subclass has `presets` and a `description`, and implements `_build`.
+
+    Its own parameters are further keyword-only fields. One that is not None replaces the preset's field of that name.
 
     Attributes
     ----------
-    shared_codes_, specific_codes_
-        By omics, patients x code width tables for the patients who have it.
+    network_
+        The trained module, on the CPU and in evaluation mode.
     centres_
         Clusters x dimensions, in the order of the labels.
     history_
         Each weighted loss term in each epoch: `stage`, `step`, `term`, `loss`.
     """
 
-    device: str
-    checkpoint: Path | None
+    presets: ClassVar[Mapping[str, Recipe]]
+    # False for a network that needs the whole cohort, such as one on its graph.
+    embeds_new_patients: ClassVar[bool] = True
+
+    n_clusters: int = 3
+    _: KW_ONLY
+    preset: str = "fast"
+    epochs: int | None = None
+    batch_size: int | None = None
+    learning_rate: float | None = None
+    loss_weights: Mapping[str, float] | None = None
+    device: str = "auto"
+    checkpoint: Path | None = None
+    random_state: Seed = 0
+
+    def _build(self, inputs: Batch) -> nn.Module:
+        """The untrained network for this cohort.
+
+        Its `losses(batch, terms)` gives a scalar for each of the named terms. Its `forward(batch)` gives the patients x
+        dimensions embedding, or a list with each omics' codes, which are then joined, with missing ones predicted.
+        """
+        raise NotImplementedError
+
+    def _stages(self, network: Any, inputs: Batch) -> list[Stage]:
+        """The course of training."""
+        recipe = self.recipe()
+        return [Stage("training", recipe.epochs, [Update(recipe.weights_where())])]
+
+    def _feature_scaling(self, view: View) -> Scaling:
+        """Learn how an omics is scaled in a preset that trains on features."""
+        return standardised
+
+    def _find_centres(self, embedding: np.ndarray) -> np.ndarray:
+        return kmeans(embedding, self.n_clusters, self.seed_)[1]
+
+    def _assign(self, embedding: np.ndarray) -> np.ndarray:
+        """The labels of the cohort, or of new patients."""
+        return nearest_centre(embedding, self._centres)
 
     def recipe(self) -> Any:
         """The preset's settings, with this estimator's parameters in their place."""
-        raise NotImplementedError
-
-    def _published_scaling(self, view: View) -> Scaling:
-        raise NotImplementedError
-
-    def _build(self, blueprint: Blueprint, n_patients: int) -> Network:
-        raise NotImplementedError
+        if self.preset not in list(self.presets):
+            raise InputError(f"preset must be {' or '.join(self.presets)}, not {self.preset!r}.")
+        return self.presets[self.preset].overridden(vars(self))
 
     def view_options(self) -> ViewOptions:
-        """The paper presets take every feature."""
+        """A preset that trains on features takes them all."""
         return ViewOptions() if self.recipe().on_axes else ViewOptions(max_features=0)
 
     def check_size(self, n_patients: int, n_views: int) -> None:
@@ -75,28 +102,30 @@ class DeepMethod(Method):
         self.recipe()
         choose_device(self.device)
 
-    def transform(self, views: Views) -> np.ndarray:
+    def transform(self, views: OmicsInput) -> np.ndarray:
         """Embed new patients, each regardless of the others. They may lack omics.
 
         Rows are ordered as `fit` orders them.
         """
-        check_is_fitted(self)
+        check_is_fitted(self, "labels_")
+        if not self.embeds_new_patients:
+            raise InputError(f"{type(self).__name__} embeds only the cohort that it fits. Use `omitype.predict`.")
         if isinstance(views, Prepared):
             data = views
         elif self.preprocessor_ is None:
             raise InputError("This estimator was fitted on prepared data. Prepare new patients in the same way.")
         else:
             data = self.preprocessor_.transform(Cohort(omics_of(views), features=self.preprocessor_.features))
-        inputs = Inputs.gather(data, self._scalings, self._groups, torch.device("cpu"))
+        inputs = Batch.gather(data, self._scalings, self._widths, torch.device("cpu"))
         if not inputs.present.any(dim=1).all():
             raise InputError(f"Some patients have none of the fitted omics ({', '.join(self._scalings)}).")
         with self._threads(), torch.no_grad():
-            codes, _ = self._network.completed_codes(inputs, self._regressions)
-            return self._network.represent(codes)[0].numpy()[caller_order(views, data.samples)]
+            return self._embed(inputs)[caller_order(views, data.samples)]
 
-    def predict(self, views: Views) -> np.ndarray:
-        """The cluster whose centre is nearest to each new patient."""
-        return nearest_centre(self.transform(views), self.centres_)
+    def predict(self, views: OmicsInput) -> np.ndarray:
+        """The cluster of each new patient: that of the nearest centre."""
+        labels = self._assign(self.transform(views))
+        return self._numbering[labels]
 
     @property
     def centres_(self) -> np.ndarray:
@@ -112,110 +141,58 @@ class DeepMethod(Method):
 
     @explaining_full_memory()
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
-        self._scalings, self._groups, inputs = self._inputs(data)
-        everyone, seeds = [np.arange(len(data))], _member_seeds(self.seed_, 1)
-        checkpoint = None
+        self._scalings, inputs = self._inputs(data)
+        self._widths, checkpoint = inputs.widths, None
         if self.checkpoint is not None:
-            settings = f"{type(self).__name__} {self.recipe()} {self._groups} {self.n_clusters} {seeds}"
+            own = self.get_params(deep=False) | {"device": None, "checkpoint": None, "random_state": self.seed_}
+            settings = f"{type(self).__name__} {self.recipe()} {inputs.widths} {own}"
             checkpoint = Checkpoint(Path(self.checkpoint), inputs, settings)
         with self._threads(), torch.no_grad():
-            training = self._training(inputs, self._groups, everyone, seeds)
+            training = self._training(inputs)
             training.run(type(self).__name__, checkpoint)
-            codes, self._regressions = training.network.completed_codes(inputs, subsets=everyone)
-            self._network, codes = training.network.cpu().requires_grad_(False), codes.cpu()
-            embedding = self._network.represent(codes)[0].numpy()
-            self._describe(data, codes)
+            self.network_ = training.network.requires_grad_(False)
+            embedding = self._fit_embedding(data, inputs)
+        self.network_.cpu()
         self.history_ = training.history()
-        self._centres = self._find_centres(embedding, seeds[0])
+        self._centres = self._find_centres(embedding)
         if checkpoint and not checkpoint.awaits_result:
             checkpoint.remove()
-        return nearest_centre(embedding, self._centres), embedding
+        return self._assign(embedding), embedding
 
-    def _find_centres(self, embedding: np.ndarray, seed: int) -> np.ndarray:
-        return kmeans(embedding, self.n_clusters, seed)[1]
-
-    def _describe(self, data: Prepared, codes: Tensor) -> None:
-        self.shared_codes_, self.specific_codes_ = (
-            {
-                name: pd.DataFrame(values[view.rows], index=data.samples[view.rows])
-                for (name, view), values in zip(data.views.items(), codes[0, :, tower].numpy(), strict=True)
-            }
-            for tower in range(2)
-        )
-
-    def _inputs(self, data: Prepared) -> tuple[dict[str, Scaling], list[Group], Inputs]:
-        scalings: dict[str, Scaling]
+    def _inputs(self, data: Prepared) -> tuple[Mapping[str, Scaling], Batch]:
+        device = choose_device(self.device)
         if self.recipe().on_axes:
             projections = Projection.fit_all(data)
-            scalings = dict(projections)
-            groups = [Group(len(data.views), max(view.axes.scores.shape[1] for view in data.views.values()))]
-            in_training: dict[str, Scaling] = {name: fitted.of_training_view for name, fitted in projections.items()}
-        else:
-            groups = [Group(1, view.values.shape[1]) for view in data.views.values()]
-            if (n_features := sum(group.width for group in groups)) > MAX_PAPER_FEATURES:
-                raise InputError(
-                    f"The paper preset is limited to {MAX_PAPER_FEATURES:,} features in all; this cohort has "
-                    f"{n_features:,}. Use the fast preset, or set max_features for the widest omics."
-                )
-            scalings = {name: self._published_scaling(view) for name, view in data.views.items()}
-            in_training = scalings
-        return scalings, groups, Inputs.gather(data, in_training, groups, choose_device(self.device))
+            known = {name: fitted.of_training_view for name, fitted in projections.items()}
+            return projections, Batch.gather(data, known, [len(each.factors) for each in projections.values()], device)
+        widths = [view.values.shape[1] for view in data.views.values()]
+        if sum(widths) > MAX_PAPER_FEATURES:
+            raise InputError(
+                f"The {self.preset} preset is limited to {MAX_PAPER_FEATURES:,} features in all; this cohort has "
+                f"{sum(widths):,}. Use the fast preset, or set max_features for the widest omics."
+            )
+        scalings = {name: self._feature_scaling(view) for name, view in data.views.items()}
+        return scalings, Batch.gather(data, scalings, widths, device)
 
-    def _training(
-        self, inputs: Inputs, groups: Sequence[Group], subsets: Sequence[np.ndarray], seeds: Sequence[int]
-    ) -> Training:
-        recipe, device = self.recipe(), inputs.present.device
-        product_type = torch.bfloat16 if recipe.mixed_precision and has_bfloat16(device) else torch.float32
-        # The key sets these streams apart from those of the epochs.
-        generators = [np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(0,))) for seed in seeds]
-        network = self._build(Blueprint(generators, groups, product_type), len(inputs))
-        if recipe.linear_start:
-            scores, present = inputs.blocks[0].cpu().numpy(), inputs.present.cpu().numpy()
-            network.start_from(LinearSolution.fit(scores, present, subsets, recipe.code_width))
-        return Training(network.to(device), inputs, subsets, seeds)
+    def _training(self, inputs: Batch) -> Training:
+        with seeded(np.random.SeedSequence(self.seed_), inputs.present.device):
+            network = self._build(inputs).to(inputs.present.device)
+            return Training(network, self._stages(network, inputs), inputs, self.recipe(), self.seed_)
+
+    def _fit_embedding(self, data: Prepared, inputs: Batch) -> np.ndarray:
+        self._regression: BlockRegression | None = None
+        return self._embed(inputs)
+
+    def _embed(self, inputs: Batch) -> np.ndarray:
+        size = CHUNK if self.embeds_new_patients else len(inputs)
+        with seeded(np.random.SeedSequence(self.seed_), inputs.present.device):
+            outputs = [self.network_(inputs.take(rows)) for rows in inputs.rows.split(size)]
+        if isinstance(outputs[0], Tensor):
+            return require_finite(torch.cat(outputs)).cpu().numpy()
+        codes = [require_finite(torch.cat(parts)).cpu().numpy() for parts in zip(*outputs, strict=True)]
+        present = inputs.present.cpu().numpy() > 0
+        self._regression = self._regression or BlockRegression.fit(codes, present)
+        return self._regression.complete(codes, present)
 
     def _threads(self) -> AbstractContextManager[None]:
         return torch_threads(1 if self.recipe().on_axes else all_threads())
-
-
-def _member_seeds(seed: int, n_members: int) -> list[int]:
-    return np.random.SeedSequence(seed).generate_state(n_members).tolist()
-
-
-@explaining_full_memory()
-def embed_members(
-    estimator: DeepMethod, data: Prepared, subsets: Sequence[np.ndarray]
-) -> tuple[list[np.ndarray], dict[str, pd.DataFrame]]:
-    """Train one network on each subset of the patients, as one batch, and embed all patients with each.
-
-    Parameters
-    ----------
-    estimator
-        Gives the settings, and is left as it is. Member i's seed follows from its `random_state` and i. No
-        checkpoint is written.
-    subsets
-        Row positions in `data`. A member learns from its own patients only, in the principal axes of `data`.
-
-    Returns
-    -------
-    embeddings
-        Per member, patients x dimensions in the order of `data.samples`.
-    tables
-        `training`: the mean loss of the members.
-    """
-    estimator.check_size(min(map(len, subsets)), len(data.views))
-    _, groups, inputs = estimator._inputs(data)
-    seeds = _member_seeds(whole_seed(estimator.random_state), len(subsets))
-    at_once = MEMBERS_AT_ONCE[inputs.present.device.type] if estimator.recipe().on_axes else 1
-    embeddings: list[np.ndarray] = []
-    histories = []
-    with estimator._threads(), torch.no_grad():
-        for start in range(0, len(subsets), at_once):
-            members = slice(start, start + at_once)
-            training = estimator._training(inputs, groups, subsets[members], seeds[members])
-            training.run(type(estimator).__name__)
-            codes, _ = training.network.completed_codes(inputs, subsets=subsets[members])
-            embeddings.extend(training.network.represent(codes).cpu().numpy())
-            histories += [training.history()] * len(training.subsets)
-    history = pd.concat(histories).groupby(["stage", "step", "term"], sort=False, as_index=False).mean()
-    return embeddings, estimator._training_tables(history)

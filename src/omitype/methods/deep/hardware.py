@@ -1,12 +1,13 @@
-"""Where the networks compute, and on how many threads."""
+"""Where the networks compute, on how many threads, and from which random numbers."""
 
 import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from threading import Lock
+from threading import Lock, RLock
 
+import numpy as np
 import torch
 from joblib import cpu_count
 
@@ -14,6 +15,7 @@ from omitype.core.errors import InputError, ResourceError
 
 # Only PyTorch's own allocator raises OutOfMemoryError. The driver and cuBLAS raise a RuntimeError with these words.
 _FULL_GPU = ("out of memory", "CUBLAS_STATUS_ALLOC_FAILED")
+_GLOBAL_GENERATORS = RLock()
 
 logger = logging.getLogger(__name__)
 
@@ -82,6 +84,21 @@ def has_bfloat16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+@contextmanager
+def seeded(source: np.random.SeedSequence, device: torch.device) -> Iterator[None]:
+    """Seed torch's global generators for a block, and then put their state back.
+
+    Ordinary layers, such as `Linear` and `Dropout`, take no generator of their own. So fits in several threads take
+    turns at such blocks.
+    """
+    seed, on_gpu = int(source.generate_state(1)[0]), device.type == "cuda"
+    with _GLOBAL_GENERATORS, torch.random.fork_rng([device] if on_gpu else []):
+        torch.default_generator.manual_seed(seed)
+        if on_gpu:
+            torch.cuda.manual_seed(seed)
+        yield
 
 
 def all_threads() -> int:

@@ -8,11 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from omitype.core.errors import FitError
 from omitype.methods.factors import whitened_blocks
 from omitype.preprocess import Prepared, View
 
 Scaling = Callable[[View], np.ndarray]
 
+# Outside training, patients pass through a network this many at a time.
+CHUNK = 512
 # Axes with more than this share of the first one's variance count about alike.
 RIDGE = 0.05
 # Among few patients all axes are strong and agree across views by chance, so the ridge is at least this over n.
@@ -71,62 +74,57 @@ def unit_length(view: View) -> np.ndarray:
     return view.values / np.maximum(lengths, 1e-12)[:, None]
 
 
-@dataclass(frozen=True)
-class Group:
-    """Consecutive views that are padded to one width, so that one product serves them all."""
-
-    n_views: int
-    width: int
+def standardised(view: View) -> np.ndarray:
+    """The features as preprocessing leaves them."""
+    return view.matrix
 
 
 @dataclass(frozen=True)
 class Batch:
-    """The patients that each member sees in one step.
+    """Some or all patients of a cohort, on the device.
 
     Attributes
     ----------
-    blocks
-        Per group, members x views x patients x features.
+    views
+        Per omics, patients x axes or features, with zeros for the patients who lack it.
     present
-        Members x views x patients: 1 where the patient has the omics. Padding has none.
+        Patients x omics: 1 where the patient has the omics, and otherwise 0.
     rows
-        Members x patients: positions in the cohort.
+        The patients' positions in the cohort.
     """
 
-    blocks: list[Tensor]
+    views: list[Tensor]
     present: Tensor
     rows: Tensor
 
-
-@dataclass(frozen=True)
-class Inputs:
-    """A cohort on the device: per group patients x views x features, and patients x views `present`."""
-
-    blocks: list[Tensor]
-    present: Tensor
-
     @classmethod
     def gather(
-        cls, data: Prepared, scalings: Mapping[str, Scaling], groups: Sequence[Group], device: torch.device
+        cls, data: Prepared, scalings: Mapping[str, Scaling], widths: Sequence[int], device: torch.device
     ) -> Self:
-        """Scale the omics named in `scalings`, with zeros where a patient, or the whole cohort, lacks one."""
-        blocks = [np.zeros((len(data), group.n_views, group.width), dtype=np.float32) for group in groups]
-        slots = [block[:, position] for block in blocks for position in range(block.shape[1])]
+        """All patients, in the omics named in `scalings`, which the whole cohort may lack."""
+        views = [np.zeros((len(data), width), dtype=np.float32) for width in widths]
         present = np.zeros((len(data), len(scalings)), dtype=np.float32)
         for column, (name, scaling) in enumerate(scalings.items()):
             if (view := data.views.get(name)) is not None:
-                scaled = scaling(view)
-                slots[column][view.rows, : scaled.shape[1]] = scaled
-                present[view.rows, column] = 1
-        return cls([torch.from_numpy(block).to(device) for block in blocks], torch.from_numpy(present).to(device))
+                views[column][view.rows], present[view.rows, column] = scaling(view), 1
+        *tensors, mask = (torch.from_numpy(array).to(device) for array in (*views, present))
+        return cls(tensors, mask, torch.arange(len(data), device=device))
+
+    @property
+    def widths(self) -> list[int]:
+        return [view.shape[1] for view in self.views]
 
     def __len__(self) -> int:
         return len(self.present)
 
-    def batch(self, rows: np.ndarray) -> Batch:
-        """Take members x patients positions, where -1 is padding."""
-        index = torch.from_numpy(rows).to(self.present.device)
-        present = (self.present[index] * (index >= 0)[..., None]).transpose(1, 2).contiguous()
-        index = index.clamp(min=0)
-        blocks = [block.index_select(0, index.flatten()).unflatten(0, rows.shape) for block in self.blocks]
-        return Batch([block.transpose(1, 2) for block in blocks], present, index)
+    def take(self, rows: np.ndarray | Tensor) -> "Batch":
+        """The patients at these positions."""
+        index = torch.as_tensor(rows, device=self.present.device)
+        return Batch([view[index] for view in self.views], self.present[index], self.rows[index])
+
+
+def require_finite(codes: Tensor) -> Tensor:
+    """The same codes."""
+    if not codes.isfinite().all():
+        raise FitError("The network's codes are not finite. Lower learning_rate, and check the data's scale.")
+    return codes

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu, layer_norm
 
-from omitype.methods.deep.layers import Blueprint, Dense
+from omitype.methods.deep.ensemble.layers import Blueprint, Dense
 
 # At the linear start, how much the mean of a patient's tokens outweighs each token itself.
 POOLING = 3.0

@@ -1,24 +1,23 @@
 """The DILCR estimator and its presets."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from torch import Tensor
 
-from omitype.methods.base import Seed
 from omitype.methods.deep.dilcr.network import DilcrNetwork, DilcrRecipe
-from omitype.methods.deep.estimator import MISSING_CODES, DeepMethod
+from omitype.methods.deep.ensemble.estimator import EnsembleMethod
+from omitype.methods.deep.ensemble.layers import Blueprint
+from omitype.methods.deep.estimator import MISSING_CODES
 from omitype.methods.deep.inputs import Scaling, unit_length
-from omitype.methods.deep.layers import Blueprint
-from omitype.methods.deep.settings import merged
 from omitype.methods.description import Description, in_words
 from omitype.preprocess import Prepared, View
 
 PRESETS = {
     "fast": DilcrRecipe(
         on_axes=True,
+        one_batch_epochs=True,
         linear_start=True,
         mixed_precision=False,
         epochs=40,
@@ -26,7 +25,6 @@ PRESETS = {
         refresh_interval=10,
         batch_size=128,
         learning_rate=1e-3,
-        weight_decay=0.0,
         code_width=16,
         temperature=0.95,
         loss_weights={"reconstruction": 1.0, "kl": 0.01, "contrastive": 0.1, "clustering": 1.0},
@@ -48,12 +46,13 @@ PRESETS = {
 }
 
 
-class DILCR(DeepMethod):
+@dataclass(eq=False, repr=False, kw_only=True)
+class DILCR(EnsembleMethod):
     """Deep integration of latent consistent representations (Cai and Wang, Briefings in Bioinformatics 2024).
 
     A variational autoencoder splits each omics into a consistency variable (`shared_codes_`) and a noise
     variable (`specific_codes_`). Attention across the omics integrates the former, and a self-training stage
-    sharpens their clusters. Parameters left at None take the preset's value. See `DeepMethod` for more attributes.
+    sharpens their clusters. Parameters left at None take the preset's value. See `EnsembleMethod` for more attributes.
 
     Parameters
     ----------
@@ -81,53 +80,16 @@ class DILCR(DeepMethod):
         and is NaN for the others. None if attention is switched off.
     """
 
-    _network: DilcrNetwork
+    presets = PRESETS
 
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        preset: str = "fast",
-        epochs: int | None = None,
-        clustering_epochs: int | None = None,
-        batch_size: int | None = None,
-        learning_rate: float | None = None,
-        code_width: int | None = None,
-        temperature: float | None = None,
-        loss_weights: Mapping[str, float] | None = None,
-        contrastive: bool = True,
-        attention: bool = True,
-        self_training: bool = True,
-        linear_start: bool | None = None,
-        mixed_precision: bool | None = None,
-        device: str = "auto",
-        checkpoint: Path | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.preset = preset
-        self.epochs = epochs
-        self.clustering_epochs = clustering_epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.code_width = code_width
-        self.temperature = temperature
-        self.loss_weights = loss_weights
-        self.contrastive = contrastive
-        self.attention = attention
-        self.self_training = self_training
-        self.linear_start = linear_start
-        self.mixed_precision = mixed_precision
-        self.device = device
-        self.checkpoint = checkpoint
-        self.random_state = random_state
-
-    def recipe(self) -> DilcrRecipe:
-        return merged(PRESETS, vars(self))
+    clustering_epochs: int | None = None
+    contrastive: bool = True
+    attention: bool = True
+    self_training: bool = True
 
     def describe(self) -> Description:
         recipe = self.recipe()
-        terms = recipe.terms if recipe.epochs or recipe.has_clustering_stage else {}
+        terms = recipe.terms() if recipe.epochs or recipe.has_clustering_stage else {}
         means = ["an encoder" if terms else "an untrained encoder"]
         if "reconstruction" in terms:
             means = ["a variational autoencoder" if "kl" in terms else "an autoencoder"]
@@ -152,21 +114,21 @@ class DILCR(DeepMethod):
             return super().tables()
         return super().tables() | {"attention": self.attention_.rename_axis("sample").reset_index()}
 
-    def _published_scaling(self, view: View) -> Scaling:
+    def _feature_scaling(self, view: View) -> Scaling:
         return unit_length
 
-    def _build(self, blueprint: Blueprint, n_patients: int) -> DilcrNetwork:
+    def _ensemble(self, blueprint: Blueprint, n_patients: int) -> DilcrNetwork:
         return DilcrNetwork(self.recipe(), blueprint, n_patients, self.n_clusters)
 
-    def _find_centres(self, embedding: np.ndarray, seed: int) -> np.ndarray:
+    def _find_centres(self, embedding: np.ndarray) -> np.ndarray:
         if self.recipe().has_clustering_stage:
-            return self._network.clusters.centres[0].numpy()
-        return super()._find_centres(embedding, seed)
+            return self.network_.clusters.centres[0].numpy()
+        return super()._find_centres(embedding)
 
-    def _describe(self, data: Prepared, codes: Tensor) -> None:
-        super()._describe(data, codes)
+    def _keep_codes(self, data: Prepared, codes: Tensor) -> None:
+        super()._keep_codes(data, codes)
         self.attention_: pd.DataFrame | None = None
-        if self._network.attention is not None:
-            received = self._network.attention(codes[:, :, 0])[1][0].mean(dim=0).T.numpy()
+        if self.network_.attention is not None:
+            received = self.network_.attention(codes[:, :, 0])[1][0].mean(dim=0).T.cpu().numpy()
             weights = pd.DataFrame(received + 1e-12, data.samples, list(data.views)).where(data.present)
             self.attention_ = weights.div(weights.sum(axis="columns"), axis="index")

@@ -11,10 +11,12 @@ from torch.nn.functional import gelu
 from omitype.methods.deep.dilcr.attention import POOLING, OmicsAttention
 from omitype.methods.deep.dilcr.losses import consistency_contrast, gaussian_kl
 from omitype.methods.deep.dilcr.self_training import SelfTraining
-from omitype.methods.deep.inputs import Batch, Inputs
-from omitype.methods.deep.layers import Blueprint, Decoder, Dense, Encoder
-from omitype.methods.deep.linear_start import LinearSolution
-from omitype.methods.deep.network import Network, Recipe, Stage, squared_error
+from omitype.methods.deep.ensemble.inputs import GroupedInputs, MemberBatch
+from omitype.methods.deep.ensemble.layers import Blueprint, Decoder, Dense, Encoder
+from omitype.methods.deep.ensemble.linear_start import LinearSolution
+from omitype.methods.deep.ensemble.network import Ensemble, EnsembleRecipe, squared_error
+from omitype.methods.deep.recipe import limited
+from omitype.methods.deep.training import Stage, Update
 
 LATENT_WIDTH = 10
 PAPER_WIDTHS = (1024, 512)
@@ -24,19 +26,20 @@ START_LOG_VARIANCE = -2.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class DilcrRecipe(Recipe):
+class DilcrRecipe(EnsembleRecipe):
     """`epochs` pretrain; up to `clustering_epochs` follow, with new targets every `refresh_interval`."""
 
-    clustering_epochs: int
+    clustering_epochs: int = limited(1, 1_000_000, whole=True)
     refresh_interval: int
     contrastive: bool = True
     attention: bool = True
     self_training: bool = True
 
-    @property
-    def terms(self) -> dict[str, float]:
+    def terms(self, several_omics: bool = True, clustering: bool = True) -> dict[str, float]:
         """The weights of the terms that are switched on."""
-        return self.weights_where({"contrastive": self.contrastive, "clustering": self.self_training})
+        return self.weights_where(
+            contrastive=self.contrastive and several_omics, clustering=self.self_training and clustering
+        )
 
     @property
     def hidden_widths(self) -> Sequence[int]:
@@ -48,14 +51,13 @@ class DilcrRecipe(Recipe):
         return self.self_training and self.loss_weights["clustering"] > 0
 
 
-class DilcrNetwork(Network):
+class DilcrNetwork(Ensemble):
     """The shared code is the paper's consistency variable, and the specific code its noise variable."""
 
     predicted: Tensor
 
     def __init__(self, recipe: DilcrRecipe, blueprint: Blueprint, n_patients: int, n_clusters: int) -> None:
-        super().__init__()
-        self.recipe, self.n_members, self.n_views = recipe, len(blueprint.generators), blueprint.n_views
+        super().__init__(recipe, blueprint)
         width, hidden = recipe.code_width, recipe.hidden_widths
         joined, latent = self.n_views * width, min(LATENT_WIDTH, width)
         self.encoder = Encoder(blueprint, 1, [*hidden, 2 * width], gelu)
@@ -65,23 +67,21 @@ class DilcrNetwork(Network):
         self.clusters = SelfTraining(self.n_members, n_patients, n_clusters, joined)
         self.register_buffer("predicted", torch.zeros(self.n_members, self.n_views, n_patients, width))
 
-    def encode(self, batch: Batch) -> Tensor:
+    def encode(self, batch: MemberBatch) -> Tensor:
         return self.encoder(batch.blocks).squeeze(2).unflatten(-1, (2, -1)).transpose(2, 3)
 
     def represent(self, codes: Tensor) -> Tensor:
         """The integrated variable u."""
         return self._integrate(codes[:, :, 0])
 
-    def losses(
-        self, batch: Batch, terms: Mapping[str, float], generators: Sequence[np.random.Generator]
-    ) -> dict[str, Tensor]:
+    def losses(self, batch: MemberBatch, terms: Mapping[str, float]) -> dict[str, Tensor]:
         consistent, noise = self.encode(batch).unbind(dim=2)
         integrated = self._integrate(self._with_stand_ins(consistent, batch, "clustering" in terms))
         mean, log_variance = self.posterior(noise).chunk(2, dim=-1)
         count = self.patients_per_sum(batch)
         losses = {}
         if "reconstruction" in terms:
-            latent = torch.addcmul(mean, (log_variance / 2).exp(), _standard_normal(generators, mean))
+            latent = torch.addcmul(mean, (log_variance / 2).exp(), _standard_normal(batch.generators, mean))
             joined = torch.cat([integrated.unsqueeze(1).expand(-1, self.n_views, -1, -1), latent], dim=-1)
             losses["reconstruction"] = squared_error(self.decoder(joined.unsqueeze(2)), batch) / (self.n_views * count)
         if "kl" in terms:
@@ -92,24 +92,24 @@ class DilcrNetwork(Network):
             losses["clustering"] = self.clusters.loss(integrated, batch.rows, batch.present.amax(dim=1)) / count
         return losses
 
-    def stages(self, inputs: Inputs, subsets: Sequence[np.ndarray], seeds: Sequence[int]) -> list[Stage]:
+    def stages(self, inputs: GroupedInputs, subsets: Sequence[np.ndarray], seeds: Sequence[int]) -> list[Stage]:
         recipe = self.recipe
 
-        @torch.no_grad()
-        def refresh(epoch: int) -> Tensor:
+        def refresh(losses: Tensor) -> bool:
+            epoch = len(losses)
             if epoch % recipe.refresh_interval == 0:
                 codes, _ = self.completed_codes(inputs, subsets=subsets)
                 self.predicted.copy_(codes[:, :, 0])
                 embeddings = self.represent(codes)
                 if epoch == 0:
                     self.clusters.place_centres(embeddings, subsets, seeds)
-                self.clusters.refresh(embeddings, subsets)
-            return self.clusters.active
+                self.active &= self.clusters.refresh(embeddings, subsets)
+            return bool(self.active.any())
 
-        applies = {"contrastive": recipe.contrastive and self.n_views > 1}
-        stages = [Stage("pretraining", recipe.epochs, recipe.weights_where(applies | {"clustering": False}))]
+        stages = [Stage("pretraining", recipe.epochs, [Update(recipe.terms(self.n_views > 1, clustering=False))])]
         if recipe.has_clustering_stage:
-            stages.append(Stage("clustering", recipe.clustering_epochs, recipe.weights_where(applies), refresh))
+            updates = [Update(recipe.terms(self.n_views > 1))]
+            stages.append(Stage("clustering", recipe.clustering_epochs, updates, refresh))
         return stages
 
     def start_from(self, solution: LinearSolution) -> None:
@@ -131,7 +131,7 @@ class DilcrNetwork(Network):
             tokens = self.attention(tokens)[0]
         return tokens.transpose(1, 2).flatten(2)
 
-    def _with_stand_ins(self, consistent: Tensor, batch: Batch, clustering: bool) -> Tensor:
+    def _with_stand_ins(self, consistent: Tensor, batch: MemberBatch, clustering: bool) -> Tensor:
         """A missing omics' token is the mean of the patient's others, or once clusters form, its prediction."""
         mask = batch.present[..., None]
         if clustering:

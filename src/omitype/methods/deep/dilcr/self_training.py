@@ -18,14 +18,12 @@ class SelfTraining(nn.Module):
 
     targets: Tensor
     labels: Tensor
-    active: Tensor
 
     def __init__(self, n_members: int, n_patients: int, n_clusters: int, width: int) -> None:
         super().__init__()
         self.centres = nn.Parameter(torch.zeros(n_members, n_clusters, width))
         self.register_buffer("targets", torch.zeros(n_members, n_patients, n_clusters))
         self.register_buffer("labels", torch.full((n_members, n_patients), -1))
-        self.register_buffer("active", torch.ones(n_members, dtype=torch.bool))
 
     @torch.no_grad()
     def place_centres(self, embeddings: Tensor, subsets: Sequence[np.ndarray], seeds: Sequence[int]) -> None:
@@ -34,14 +32,16 @@ class SelfTraining(nn.Module):
             centres.copy_(torch.from_numpy(kmeans(points[rows], len(centres), seed)[1]))
 
     @torch.no_grad()
-    def refresh(self, embeddings: Tensor, subsets: Sequence[np.ndarray]) -> None:
-        """Renew the targets, and stop the members whose labels have settled."""
+    def refresh(self, embeddings: Tensor, subsets: Sequence[np.ndarray]) -> Tensor:
+        """Renew the targets, and say which members' labels still change."""
+        changed = []
         for member, subset in enumerate(subsets):
             rows = torch.tensor(subset, device=embeddings.device)
             assignments = soft_assignments(embeddings[member, rows], self.centres[member])
             labels = assignments.argmax(dim=1)
-            self.active[member] &= (labels != self.labels[member, rows]).float().mean() >= TOLERANCE
+            changed.append((labels != self.labels[member, rows]).float().mean() >= TOLERANCE)
             self.targets[member, rows], self.labels[member, rows] = sharpened(assignments), labels
+        return torch.stack(changed)
 
     def loss(self, embeddings: Tensor, rows: Tensor, counted: Tensor) -> Tensor:
         """The clustering term for a batch."""

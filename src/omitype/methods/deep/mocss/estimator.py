@@ -1,26 +1,24 @@
 """The MOCSS estimator and its presets."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from dataclasses import dataclass
 
-from omitype.methods.base import Seed
-from omitype.methods.deep.estimator import MISSING_CODES, DeepMethod
+from omitype.methods.deep.ensemble.estimator import EnsembleMethod
+from omitype.methods.deep.ensemble.layers import Blueprint
+from omitype.methods.deep.estimator import MISSING_CODES
 from omitype.methods.deep.inputs import MinMax, Scaling
-from omitype.methods.deep.layers import Blueprint
 from omitype.methods.deep.mocss.network import MocssNetwork, MocssRecipe
-from omitype.methods.deep.settings import merged
 from omitype.methods.description import Description, in_words
 from omitype.preprocess import View
 
 PRESETS = {
     "fast": MocssRecipe(
         on_axes=True,
+        one_batch_epochs=True,
         linear_start=True,
         mixed_precision=False,
         epochs=60,
         batch_size=128,
         learning_rate=3e-3,
-        weight_decay=0.0,
         code_width=16,
         depth=5,
         head_widths=(32, 16),
@@ -35,7 +33,6 @@ PRESETS = {
         epochs=1000,
         batch_size=128,
         learning_rate=3e-4,
-        weight_decay=0.0,
         code_width=128,
         depth=9,
         head_widths=(32, 8),
@@ -46,12 +43,13 @@ PRESETS = {
 }
 
 
-class MOCSS(DeepMethod):
+@dataclass(eq=False, repr=False, kw_only=True)
+class MOCSS(EnsembleMethod):
     """Multi-omics clustering by shared and specific representation learning (Chen et al., iScience 2023).
 
     Each omics has a shared and a specific autoencoder. A contrastive loss aligns the shared codes, an
     orthogonality loss parts them from the specific ones, and k-means clusters the mean shared code joined with
-    every specific code. Parameters left at None take the preset's value. See `DeepMethod` for the attributes.
+    every specific code. Parameters left at None take the preset's value. See `EnsembleMethod` for the attributes.
 
     Parameters
     ----------
@@ -75,47 +73,12 @@ class MOCSS(DeepMethod):
         A file that holds the state of training until it ends, and from which an interrupted fit resumes.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        preset: str = "fast",
-        epochs: int | None = None,
-        batch_size: int | None = None,
-        learning_rate: float | None = None,
-        code_width: int | None = None,
-        depth: int | None = None,
-        temperature: float | None = None,
-        loss_weights: Mapping[str, float] | None = None,
-        decoders: bool = True,
-        orthogonality: bool = True,
-        projection_head: bool = True,
-        linear_start: bool | None = None,
-        mixed_precision: bool | None = None,
-        device: str = "auto",
-        checkpoint: Path | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.preset = preset
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.code_width = code_width
-        self.depth = depth
-        self.temperature = temperature
-        self.loss_weights = loss_weights
-        self.decoders = decoders
-        self.orthogonality = orthogonality
-        self.projection_head = projection_head
-        self.linear_start = linear_start
-        self.mixed_precision = mixed_precision
-        self.device = device
-        self.checkpoint = checkpoint
-        self.random_state = random_state
+    presets = PRESETS
 
-    def recipe(self) -> MocssRecipe:
-        return merged(PRESETS, vars(self))
+    depth: int | None = None
+    decoders: bool = True
+    orthogonality: bool = True
+    projection_head: bool = True
 
     def describe(self) -> Description:
         recipe = self.recipe()
@@ -123,8 +86,8 @@ class MOCSS(DeepMethod):
             "contrastive": "a contrastive loss between the shared codes",
             "orthogonality": "an orthogonality loss between the two kinds",
         }
-        used = [words for term, words in losses.items() if term in recipe.terms]
-        networks = "autoencoder" if "reconstruction" in recipe.terms else "encoder"
+        used = [words for term, words in losses.items() if term in recipe.terms()]
+        networks = "autoencoder" if "reconstruction" in recipe.terms() else "encoder"
         training = f", with {in_words(used)}" if used else ""
         made = f"trained a shared and a specific {networks} for each omics{training}"
         if not recipe.epochs:
@@ -136,8 +99,8 @@ class MOCSS(DeepMethod):
             ("Chen et al. (2023), MOCSS, iScience",),
         )
 
-    def _published_scaling(self, view: View) -> Scaling:
+    def _feature_scaling(self, view: View) -> Scaling:
         return MinMax.fit(view)
 
-    def _build(self, blueprint: Blueprint, n_patients: int) -> MocssNetwork:
+    def _ensemble(self, blueprint: Blueprint, n_patients: int) -> MocssNetwork:
         return MocssNetwork(self.recipe(), blueprint)

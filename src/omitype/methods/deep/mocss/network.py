@@ -8,23 +8,25 @@ import torch
 from torch import Tensor
 
 from omitype.core.errors import InputError
-from omitype.methods.deep.inputs import Batch, Inputs
-from omitype.methods.deep.layers import Blueprint, Decoder, Dense, Encoder
-from omitype.methods.deep.linear_start import LinearSolution
+from omitype.methods.deep.ensemble.inputs import GroupedInputs, MemberBatch
+from omitype.methods.deep.ensemble.layers import Blueprint, Decoder, Dense, Encoder
+from omitype.methods.deep.ensemble.linear_start import LinearSolution
+from omitype.methods.deep.ensemble.network import Ensemble, EnsembleRecipe, squared_error
 from omitype.methods.deep.mocss.losses import nt_xent, orthogonality
-from omitype.methods.deep.network import Network, Recipe, Stage, squared_error
+from omitype.methods.deep.recipe import limited
+from omitype.methods.deep.training import Stage, Update
 
 PAPER_FIRST_WIDTH = 512
 
 
 @dataclass(frozen=True, kw_only=True)
-class MocssRecipe(Recipe):
+class MocssRecipe(EnsembleRecipe):
     """`depth` counts an autoencoder's layers with its input, code and output, as the paper does.
 
     `specific_weight` scales the specific codes in the representation that is clustered.
     """
 
-    depth: int
+    depth: int = limited(5, 31, whole=True)
     head_widths: tuple[int, int]
     specific_weight: float
     decoders: bool = True
@@ -32,13 +34,15 @@ class MocssRecipe(Recipe):
     projection_head: bool = True
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.depth % 2 == 0:
             raise InputError(f"depth must be odd, since the decoder mirrors the encoder, not {self.depth}.")
 
-    @property
-    def terms(self) -> dict[str, float]:
+    def terms(self, several_omics: bool = True) -> dict[str, float]:
         """The weights of the terms that are switched on."""
-        return self.weights_where({"reconstruction": self.decoders, "orthogonality": self.orthogonality})
+        return self.weights_where(
+            reconstruction=self.decoders, contrastive=several_omics, orthogonality=self.orthogonality
+        )
 
     @property
     def hidden_widths(self) -> list[int]:
@@ -49,19 +53,18 @@ class MocssRecipe(Recipe):
         return [max(PAPER_FIRST_WIDTH >> layer, self.code_width) for layer in range(count)]
 
 
-class MocssNetwork(Network):
+class MocssNetwork(Ensemble):
     """The shared and the specific autoencoder are the two towers of one encoder and one decoder."""
 
     def __init__(self, recipe: MocssRecipe, blueprint: Blueprint) -> None:
-        super().__init__()
-        self.recipe, self.n_members, self.n_views = recipe, len(blueprint.generators), blueprint.n_views
+        super().__init__(recipe, blueprint)
         widths = [*recipe.hidden_widths, recipe.code_width]
         self.encoder = Encoder(blueprint, 2, widths, torch.tanh)
         self.decoder = Decoder(blueprint, 2, widths[::-1], torch.tanh) if recipe.decoders else None
         self.head_hidden = Dense(blueprint, (), recipe.code_width, recipe.head_widths[0])
         self.head_output = Dense(blueprint, (), *recipe.head_widths)
 
-    def encode(self, batch: Batch) -> Tensor:
+    def encode(self, batch: MemberBatch) -> Tensor:
         return self.encoder(batch.blocks).tanh()
 
     def represent(self, codes: Tensor) -> Tensor:
@@ -69,9 +72,7 @@ class MocssNetwork(Network):
         specific = self.recipe.specific_weight * codes[:, :, 1]
         return torch.cat([codes[:, :, 0].mean(dim=1), *specific.unbind(dim=1)], dim=-1)
 
-    def losses(
-        self, batch: Batch, terms: Mapping[str, float], generators: Sequence[np.random.Generator]
-    ) -> dict[str, Tensor]:
+    def losses(self, batch: MemberBatch, terms: Mapping[str, float]) -> dict[str, Tensor]:
         codes = self.encode(batch)
         shared, specific = codes.unbind(dim=2)
         count = self.patients_per_sum(batch)
@@ -87,13 +88,8 @@ class MocssNetwork(Network):
             losses["orthogonality"] = orthogonality(shared, specific, batch.present) / count**2
         return losses
 
-    def stages(self, inputs: Inputs, subsets: Sequence[np.ndarray], seeds: Sequence[int]) -> list[Stage]:
-        applies = {
-            "reconstruction": self.recipe.decoders,
-            "contrastive": self.n_views > 1,
-            "orthogonality": self.recipe.orthogonality,
-        }
-        return [Stage("training", self.recipe.epochs, self.recipe.weights_where(applies))]
+    def stages(self, inputs: GroupedInputs, subsets: Sequence[np.ndarray], seeds: Sequence[int]) -> list[Stage]:
+        return [Stage("training", self.recipe.epochs, [Update(self.recipe.terms(self.n_views > 1))])]
 
     def start_from(self, solution: LinearSolution) -> None:
         self.encoder.start_as(torch.stack([solution.shared, solution.specific], dim=2))

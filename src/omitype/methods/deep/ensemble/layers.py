@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from omitype.methods.deep.inputs import Group
+from omitype.methods.deep.ensemble.inputs import Group
 
 Activation = Callable[[Tensor], Tensor]
 
