@@ -101,11 +101,11 @@ def test_an_interrupted_paper_preset_resumes_until_its_result_is_saved(cli, stud
 
     epochs, train_epoch = [], training.Training.train_epoch
 
-    def interrupted_once(self, number, epoch, active):
+    def interrupted_once(self, number, epoch):
         epochs.append(epoch)
         if epochs == [0, 1]:
             raise KeyboardInterrupt
-        train_epoch(self, number, epoch, active)
+        train_epoch(self, number, epoch)
 
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(training.Training, "train_epoch", interrupted_once)
