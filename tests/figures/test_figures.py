@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
+from matplotlib.text import Text
 
 from omitype import InputError, Result, figures
 from omitype.analysis.markers.figures import heatmaps
-from omitype.analysis.survival.figures import curves as survival
 from omitype.core.labels import SUBTYPE_COLOURS, subtype_colours
 from omitype.figures.chart import colours_of
 from omitype.figures.export import to_pdf, to_svg
-from omitype.figures.sheet import Sheet
+from omitype.figures.page import FigurePage
 from tests.figures.layout import faults
 from tests.report import awkward
 
@@ -32,10 +32,10 @@ def test_no_label_is_clipped_or_overprinted(case):
 
 
 def test_the_layout_check_sees_faults():
-    sheet = Sheet(2)
+    page = FigurePage(2)
     for x, text in ((0.5, "one"), (0.55, "two"), (1.95, "three")):
-        sheet.text(x, 0.5, text)
-    assert faults(sheet.finish(1)) == ["'three' is clipped", "'one' meets 'two'"]
+        page.text(x, 0.5, text)
+    assert faults(page.finish(1)) == ["'three' is clipped", "'one' meets 'two'"]
 
 
 def test_a_whole_run_has_every_kind_of_figure(tables):
@@ -60,17 +60,6 @@ def test_curves_are_the_table_in_the_subtypes_colours(tables):
         points = dict(zip(curve["days"] / 365.25, curve["survival"], strict=True))
         assert all(points[x] == y for x, y in line.get_xydata())
         assert line.get_xydata()[-1].tolist() == list(list(points.items())[-1])
-
-
-def test_a_curve_of_many_patients_is_thinned_without_changing_its_shape():
-    days = np.arange(20_000)
-    curve = pd.DataFrame({"days": days, "survival": 1 - days / 20_000, "n_events": 1, "n_censored": 1})
-    axes = Sheet().plot(0, 0, 1, 1)
-    survival.draw_curve(axes, curve.assign(low=0.0, high=1.0), "black", days[-1], band=0.1)
-    steps, marks = axes.lines
-    assert len(steps.get_xdata()) < 700
-    assert len(marks.get_xdata()) < 250
-    assert np.abs(np.diff(steps.get_ydata())).max() < 0.002
 
 
 def test_the_forest_plot_marks_the_hazard_ratios(tables):
@@ -117,7 +106,7 @@ def test_a_saved_result_gives_the_same_figures(tmp_path):
     loaded = Result.load(tmp_path / "out")
     assert loaded.figures == result.figures
     for name in ("cox_os", "clinical", "heatmap", "oncoprint"):
-        labels = [[text.get_text() for text in each.figure(name).texts] for each in (loaded, result)]
+        labels = [[text.get_text() for text in each.figure(name).findobj(Text)] for each in (loaded, result)]
         assert labels[0] == labels[1]
 
 

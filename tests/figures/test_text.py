@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from omitype.figures.chart import file_stems
+from omitype.figures.style import house_style
 from omitype.figures.text import decimal, fit, number, p_value, percent, width_of
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
@@ -39,7 +40,8 @@ def test_a_printed_p_is_within_rounding_of_the_true_one(p):
 
 def test_widths_are_arials():
     # From Adobe's metrics for Helvetica, which Arial shares: S is 667 and a digit 556 thousandths of the size.
-    assert width_of("S1", 72) == pytest.approx(0.667 + 0.556, abs=0.002)
+    with house_style():
+        assert width_of("S1", 72) == pytest.approx(0.667 + 0.556, abs=0.002)
 
 
 @seeded

@@ -15,7 +15,8 @@ from matplotlib.colors import LinearSegmentedColormap
 # The widths, in inches, of one and two columns in most journals (89 and 183 mm).
 COLUMN, PAGE = 3.5, 7.2
 SIZE, SMALL = 7.0, 6.0
-# Our own font has Arial's widths, so a layout holds on every machine. matplotlib's has more characters.
+# Our font has Arial's widths, so a layout holds on every machine, and is small, so PDFs take less time and room.
+# matplotlib's has more characters.
 FONT_FAMILIES = ["Omitype Sans", "DejaVu Sans"]
 FONT_FILES = {style: Path(__file__).with_name("fonts") / f"OmitypeSans-{style}.ttf" for style in ("Regular", "Bold")}
 

@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import accumulate
 
-from matplotlib import ft2font
+from matplotlib.font_manager import FontProperties, findfont
+from matplotlib.ft2font import FT2Font
 
-from omitype.figures.style import FONT_FILES, SIZE
+from omitype.figures.style import SIZE
 
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -15,38 +17,38 @@ _GLUE = "\N{NO-BREAK SPACE}"
 MINUS, TIMES, DASH = "\N{MINUS SIGN}", "\N{MULTIPLICATION SIGN}", "\N{EN DASH}"
 
 
-@cache
-def _font(bold: bool) -> ft2font.FT2Font:
-    font = ft2font.FT2Font(str(FONT_FILES["Bold" if bold else "Regular"]))
-    font.set_size(100, 72)
-    return font
-
-
 @lru_cache(maxsize=4096)
-def _advance(character: str, bold: bool) -> float:
+def _advance(character: str, font_file: str) -> float:
     """A character's width as a fraction of the font size. One that the font lacks counts as square."""
-    font = _font(bold)
+    font = FT2Font(font_file)
+    font.set_size(100, 72)
     if not font.get_char_index(ord(character)):
         return 1.0
     return font.load_char(ord(character)).linearHoriAdvance / 65536 / 100
 
 
+def _widths(text: str, size: float, bold: bool) -> list[float]:
+    font_file = findfont(FontProperties(weight="bold" if bold else "normal"))
+    return [_advance(character, font_file) * size / 72 for character in text]
+
+
 def width_of(text: str, size: float = SIZE, bold: bool = False) -> float:
-    """The width of a line of text in inches, without the cost of laying it out."""
-    return sum(_advance(character, bold) for character in text) * size / 72
+    """A line's width in inches, in the current font. Laying it out, as matplotlib does, takes several times as long."""
+    return sum(_widths(text, size, bold))
+
+
+def printable(label: object) -> str:
+    """A label as one line, without control characters."""
+    return _UNPRINTABLE.sub(" ", str(label)[:500]).strip()
 
 
 def fit(label: object, width: float, size: float = SIZE, bold: bool = False) -> str:
     """A label as one printable line, cut with an ellipsis if it is wider than `width` inches."""
-    text = _UNPRINTABLE.sub(" ", str(label)[:500]).strip()
-    if width_of(text, size, bold) <= width + 1e-6:
+    text = printable(label)
+    ellipsis, *widths = _widths("…" + text, size, bold)
+    if sum(widths) <= width + 1e-6:
         return text
-    room = width - width_of("…", size, bold)
-    for length, character in enumerate(text):
-        room -= width_of(character, size, bold)
-        if room < 0:
-            return text[: max(length, 1)].rstrip() + "…"
-    return text
+    return text[: max(sum(end + ellipsis <= width for end in accumulate(widths)), 1)].rstrip() + "…"
 
 
 def widest(labels: Iterable[object], limit: float, size: float = SIZE, bold: bool = False) -> float:

@@ -7,25 +7,26 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from omitype.figures.chart import Chart, Colours, Tables, colours_of, has
-from omitype.figures.distributions import draw_boxes, draw_shares
-from omitype.figures.sheet import Sheet
-from omitype.figures.style import COLUMN, MUTED, PAGE, SMALL
+from omitype.figures.page import FigurePage, room_below
+from omitype.figures.plots.bars import draw_shares
+from omitype.figures.plots.distributions import draw_boxes
+from omitype.figures.style import COLUMN, PAGE
 from omitype.figures.text import p_equals
-from omitype.figures.variables import Variable, clinical_variables, leading_variables
+from omitype.figures.variables import ColouredVariable, clinical_variables, leading_variables
 
 MOST_VARIABLES = 48
 _PER_FIGURE = 16
-Panel = tuple[Variable, str]
+Panel = tuple[ColouredVariable, str]
 
 
 def charts(tables: Tables) -> Iterator[Chart]:
     names = leading_variables(tables)
     panels = _panels(tables, "clinical_tests", names[:MOST_VARIABLES])
+    cut = f" The {MOST_VARIABLES} leading variables of {len(names)} are drawn." if names[MOST_VARIABLES:] else ""
     for page, start in enumerate(range(0, len(panels), _PER_FIGURE), start=1):
-        cut = f" The {MOST_VARIABLES} leading variables of {len(names)} are drawn." * (len(names) > MOST_VARIABLES)
         yield Chart(
             "clinical" if page == 1 else f"clinical_{page}",
-            "Clinical variables by subtype" + ", continued" * (page > 1),
+            "Clinical variables by subtype" + (", continued" if page > 1 else ""),
             "Bars divide each subtype's patients with a known value. For numbers, each dot is a patient, and boxes "
             f"show the median and quartiles.{cut}",
             partial(_grid, panels[start : start + _PER_FIGURE], colours_of(tables)),
@@ -59,28 +60,22 @@ def _panels(tables: Tables, tests_name: str, names: Sequence[str]) -> list[Panel
 
 def _grid(panels: Sequence[Panel], colours: Colours) -> Figure:
     across = 4 if len(colours) <= 7 else 3 if len(colours) <= 12 else 2 if len(colours) <= 24 else 1
-    sheet = Sheet(COLUMN if 2 * len(panels) <= across else PAGE)
-    across = len(panels) if sheet.width == COLUMN else across
-    step, height, top = sheet.width / across, 0.95, 0.0
-    width = step - 0.52
+    page = FigurePage(COLUMN if 2 * len(panels) <= across else PAGE)
+    across = len(panels) if page.width == COLUMN else across
+    step, top = page.width / across, 0.0
     for start in range(0, len(panels), across):
-        below = 0.0
+        bottoms = []
         for column, (variable, note) in enumerate(panels[start : start + across]):
-            left = column * step + 0.38
-            sheet.title(left - 0.3, top + 0.1, variable.title, step - 0.2)
-            sheet.text(left - 0.3, top + 0.225, note, size=SMALL, color=MUTED)
-            axes = sheet.plot(left, top + 0.37, width, height, None, "")
-            used = sheet.column_labels(left, top + 0.37 + height, width / len(colours), list(colours))
+            page.title(column * step + 0.08, top + 0.1, variable.title, step - 0.2, subtitle=note)
+            axes = page.axes(column * step + 0.38, top + 0.37, step - 0.52, 0.95)
+            groups = variable.values.groupby(variable.subtypes, observed=True)
             if variable.colours:
-                counts = variable.values.groupby(variable.subtypes, observed=True).value_counts().unstack(fill_value=0)
-                draw_shares(
-                    axes, counts.reindex(list(colours), columns=list(variable.colours), fill_value=0), variable.colours
-                )
-                axes.set_yticklabels(["0", "50", "100%"])
-                used += sheet.key(left - 0.2, top + height + used + 0.46, variable.colours, width + 0.26)
+                counts = groups.value_counts().unstack(fill_value=0)
+                counts = counts.reindex(list(colours), columns=list(variable.colours), fill_value=0)
+                draw_shares(axes, counts, variable.colours)
             else:
-                groups = variable.values.groupby(variable.subtypes, observed=True)
                 draw_boxes(axes, {str(name): values.to_numpy() for name, values in groups}, colours)
-            below = max(below, used)
-        top += 0.37 + height + below + 0.1
-    return sheet.finish(top)
+            y = top + 1.41 + room_below(axes)
+            bottoms.append(y + page.key(column * step + 0.18, y, variable.colours, step - 0.26))
+        top = max(bottoms)
+    return page.finish(top)

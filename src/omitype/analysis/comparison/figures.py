@@ -8,10 +8,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from omitype.figures.chart import Chart, Tables, has
-from omitype.figures.grid import draw_grid
-from omitype.figures.sheet import Sheet
-from omitype.figures.style import ACCENT, FAINT, GREY, PAGE, SEQUENTIAL, SMALL
-from omitype.figures.text import DASH, MINUS, decimal, widest
+from omitype.figures.page import FigurePage, margin_for, room_below
+from omitype.figures.plots.bars import draw_bars
+from omitype.figures.plots.grids import draw_shaded_table
+from omitype.figures.style import ACCENT, FAINT, GREY, INK, PAGE, SEQUENTIAL
+from omitype.figures.text import DASH, MINUS, decimal
 
 _KINDS = {"method": ACCENT, "omics": GREY}
 _MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
@@ -33,7 +34,7 @@ def charts(tables: Tables) -> Iterator[Chart]:
         yield Chart(
             "comparison",
             "The methods side by side",
-            "Longer is better in every column." + survival * ("survival_p" in tables["comparison"]),
+            "Longer is better in every column." + (survival if "survival_p" in tables["comparison"] else ""),
             partial(_scores, tables["comparison"]),
         )
 
@@ -53,42 +54,35 @@ def agreement_charts(tables: Tables) -> Iterator[Chart]:
 
 def _scores(table: pd.DataFrame) -> Figure:
     measures = [name for name in _MEASURES if name in table and table[name].notna().any()]
-    sheet, top, step = Sheet(), 0.24, 0.165
-    left = widest(table["title"], 1.4) + 0.2
-    across, rows = min((PAGE - left) / max(len(measures), 1), 1.9), top + step * np.arange(len(table))
-    sheet.boxes(0.04, rows[::2], left + across * len(measures) - 0.08, step, FAINT)
-    sheet.row_labels(left - 0.12, top, step, table["title"], 1.4)
-    sheet.lines([[(0.04, top), (left + across * len(measures) - 0.04, top)]])
+    page, top, step = FigurePage(), 0.24, 0.165
+    left, height = margin_for(table["title"], 1.4), step * len(table)
+    across = min((PAGE - left) / max(len(measures), 1), 1.9)
+    width = left + across * len(measures) - 0.08
+    page.boxes(0.04, top + step * np.arange(0, len(table), 2), width, step, FAINT)
+    page.boxes(0.04, top, width, 0.007, INK)
     for column, name in enumerate(measures):
         title, form = _MEASURES[name]
-        values = table[name].to_numpy(float)
-        values = -np.log10(values) if name == "survival_p" else values
-        low, high = min(np.nanmin(values), 0), max(np.nanmax(values), 1.5 if name == "survival_p" else 1e-9)
-        scale = (across - 0.36) / (high - low)
-        zero = left + column * across - low * scale
-        sheet.title(left + column * across, top - 0.11, title, across - 0.02)
-        lengths = np.nan_to_num(values) * scale
-        sheet.boxes(zero, rows + 0.035, lengths, step - 0.07, [_KINDS[kind] for kind in table["kind"]])
+        values = table.set_index("title")[name].astype(float)
+        values, reach = (-values.map(np.log10), 1.5) if name == "survival_p" else (values, 1e-9)
         bounds = table.get(f"{name}_is_bound", pd.Series(False, table.index)).eq(True)
-        for y, length, value, bound in zip(rows, lengths, values, bounds, strict=True):
-            text = DASH if np.isnan(value) else "≥" * bound + form(value)
-            sheet.text(zero + max(length, 0) + 0.035, y + step / 2, text, size=SMALL)
-    bottom = rows[-1] + step + 0.12
-    if table["kind"].nunique() > 1:
-        bottom += sheet.key(left, bottom, {"All omics": ACCENT, "One omics alone": GREY}, 3)
-    return sheet.finish(bottom)
+        words = [
+            DASH if np.isnan(value) else f"≥{form(value)}" if bound else form(value)
+            for value, bound in zip(values, bounds, strict=True)
+        ]
+        axes = page.axes(left + column * across, top, across - 0.36, height)
+        draw_bars(axes, values, words, [_KINDS[kind] for kind in table["kind"]], reach)
+        axes.yaxis.set_visible(column == 0)
+        page.title(left + column * across, top - 0.11, title, across - 0.02)
+    bottom = top + height + 0.12
+    key = {"All omics": ACCENT, "One omics alone": GREY} if table["kind"].nunique() > 1 else {}
+    return page.finish(bottom + page.key(left, bottom, key, 3))
 
 
 def _agreement(ari: np.ndarray, titles: list[str]) -> Figure:
-    sheet, top, down = Sheet(), 0.06, 0.2
-    left = widest(titles, 1.4) + 0.14
-    across = min((PAGE - left - 1.1) / len(titles), 0.9)
-    words = np.array([[decimal(value) for value in row] for row in ari])
-    np.fill_diagonal(words, "")
-    fills = SEQUENTIAL(np.nan_to_num(ari).clip(0, 1))
-    fills[np.diag_indices(len(titles))] = 1
-    draw_grid(sheet, left, top, across, down, fills, words)
-    sheet.row_labels(left - 0.06, top, down, titles, 1.4)
-    sheet.colour_bar(left + across * len(titles) + 0.14, top, SEQUENTIAL, ["0", "0.5", "1"], "Adjusted Rand index")
-    bottom = top + down * len(titles)
-    return sheet.finish(bottom + 0.06 + sheet.column_labels(left, bottom, across, titles))
+    page, left, height = FigurePage(), margin_for(titles, 1.4), 0.2 * len(titles)
+    width, itself = min(PAGE - left - 1.1, 0.9 * len(titles)), np.eye(len(titles), dtype=bool)
+    axes = page.axes(left, 0.06, width, height)
+    words = np.where(itself, "", np.vectorize(decimal)(ari))
+    draw_shaded_table(axes, pd.DataFrame(np.where(itself, np.nan, ari), titles, titles), words)
+    page.colour_bar(left + width + 0.14, 0.06, SEQUENTIAL, ["0", "0.5", "1"], "Adjusted Rand index")
+    return page.finish(height + 0.12 + room_below(axes))

@@ -1,17 +1,15 @@
-"""Who was studied: which patients have which omics, and where they lie in two dimensions."""
+"""Who was studied: which patients have which omics."""
 
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from omitype.figures.chart import Chart, Colours, Tables, colours_of, has
-from omitype.figures.sheet import Sheet
-from omitype.figures.style import FAINT, MUTED, PAGE, SMALL
-from omitype.figures.text import widest
-from omitype.figures.tracks import draw_subtype_band, runs
+from omitype.figures.page import FigurePage, margin_for
+from omitype.figures.plots.heatmaps import draw_presence, draw_subtype_band
+from omitype.figures.style import PAGE
 
 
 def charts(tables: Tables) -> Iterator[Chart]:
@@ -26,20 +24,11 @@ def charts(tables: Tables) -> Iterator[Chart]:
 
 
 def _presence(presence: pd.DataFrame, colours: Colours) -> Figure:
-    labels = presence.drop_duplicates("sample")["subtype"].to_numpy()
-    omics = presence.groupby("omics", sort=False, observed=True)["present"]
-    sheet, top, step = Sheet(), 0.3, 0.17
-    left = widest(omics.groups, 1.2) + 0.14
-    width = PAGE - left - 0.5
-    borders = draw_subtype_band(sheet, left, top - 0.11, width, labels, colours)
-    sheet.text(PAGE - 0.04, top - 0.08, "Patients", ha="right", size=SMALL, color=MUTED)
-    for row, (name, flags) in enumerate(omics):
-        present, y = flags.to_numpy(bool), top + row * step
-        starts, lengths = runs(present)
-        fills = np.where(present[starts], "#3d4f66", FAINT)
-        sheet.boxes(left + starts * width / len(present), y, lengths * width / len(present), step - 0.035, fills)
-        sheet.row_labels(left - 0.07, y - 0.017, step, [name], 1.2)
-        sheet.text(PAGE - 0.04, y + step / 2 - 0.017, f"{present.sum():,}", ha="right")
-    bottom = top + step * omics.ngroups
-    sheet.lines([[(x, top - 0.12), (x, bottom)] for x in borders], "white", 1.2)
-    return sheet.finish(bottom + 0.09 + sheet.key(left, bottom + 0.09, colours, width))
+    subtypes = presence.drop_duplicates("sample").set_index("sample")["subtype"]
+    present = presence.pivot(index="omics", columns="sample", values="present")
+    present = present.reindex(presence["omics"].unique(), columns=subtypes.index).astype(bool)
+    page, left, height = FigurePage(), margin_for(present.index, 1.2), 0.17 * len(present)
+    axes = page.axes(left, 0.28, PAGE - left - 0.5, height)
+    draw_presence(axes, present, subtypes)
+    draw_subtype_band(axes, subtypes, colours)
+    return page.finish(height + 0.4 + page.key(left, height + 0.4, colours, PAGE - left - 0.5))

@@ -9,13 +9,13 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from omitype.figures.chart import Chart, Colours, Tables, colours_of, file_stems, has, records
-from omitype.figures.sheet import Sheet
-from omitype.figures.style import FAINT, GREY, INK, MUTED, PAGE, SMALL
+from omitype.figures.page import FigurePage, margin_for, room_below
+from omitype.figures.plots.grids import draw_bubbles
+from omitype.figures.style import GREY, MUTED, PAGE, SMALL
 from omitype.figures.terms import term_title
-from omitype.figures.text import MINUS, fit, percent, widest
+from omitype.figures.text import MINUS, percent
 
 _MOST_TERMS = 24
-_SLACK = 1.06  # Hinted for pixels, a long name comes out a little wider.
 _SCALES = {
     "up": LinearSegmentedColormap.from_list("up", ["#f6c7b6", "#d6604d", "#7a0c20"]),
     "down": LinearSegmentedColormap.from_list("down", ["#c3dcec", "#4393c3", "#0b3a6b"]),
@@ -67,46 +67,24 @@ def _leading_terms(terms: pd.DataFrame, colours: Colours) -> pd.DataFrame:
 
 def _bubbles(terms: pd.DataFrame, colours: Colours) -> Figure:
     rows = _leading_terms(terms, colours)[["collection", "term"]].assign(row=lambda rows: range(len(rows)))
-    points = terms.merge(rows)
-    several = terms["collection"].nunique() > 1
-    names = [term_title(row.term) + f" ({row.collection})" * several for row in records(rows)]
-    across = min(0.36, 1.7 / len(colours))
-    block = across * len(colours)
-    left = min(max(widest(names, 4, SMALL) * _SLACK + 0.12, 2.9), PAGE - 2 * block - 1.26)
-    sheet, top, step = Sheet(), 0.3, 0.135
-    height = step * len(rows)
-    sheet.row_labels(left - 0.07, top, step, names, (left - 0.11) / _SLACK, SMALL)
-
-    strength = -np.log10(points["fdr"].clip(lower=1e-300).to_numpy(float))
-    weakest, strongest = -np.log10(0.05), float(np.ceil(np.clip(np.percentile(strength, 90), 3, 20)))
+    points, several = terms.merge(rows), terms["collection"].nunique() > 1
+    names = [term_title(row.term) + (f" ({row.collection})" if several else "") for row in records(rows)]
+    strongest = float(np.ceil(np.clip(np.percentile(-np.log10(points["fdr"].clip(lower=1e-300)), 90), 3, 20)))
     largest = points["gene_ratio"].max()
-    area = min(step, across) ** 2 * 72**2 * 0.9 / largest
-    column = points["subtype"].astype(str).map({name: index for index, name in enumerate(colours)}).to_numpy()
-    below = 0.0
-    for side, (direction, scale) in enumerate(_SCALES.items()):
-        x = left + side * (block + 0.14)
-        sheet.boxes(x, top + step * np.arange(0, len(rows), 2), block, step, FAINT)
-        sheet.boxes(
-            x + across * np.arange(len(colours)) + 0.01,
-            top + height + 0.02,
-            across - 0.02,
-            0.05,
-            list(colours.values()),
-        )
-        sheet.text(x + block / 2, top - 0.11, {"up": "Higher", "down": "Lower"}[direction], ha="center", weight="bold")
-        sheet.lines([[(x, top), (x + block, top)]])
-        below = sheet.column_labels(x, top + height + 0.07, across, list(colours))
-        here = (points["direction"] == direction).to_numpy()
-        fills = scale((strength[here] - weakest) / (strongest - weakest))
-        centres = x + (column[here] + 0.5) * across, top + (points["row"][here] + 0.5) * step
-        sheet.dots(*centres, points["gene_ratio"][here] * area, fills, edgecolors=INK, linewidths=0.25)
 
-    x = left + 2 * block + 0.32
-    sheet.colour_bar(x, top - 0.16, _SCALES["up"], ["", ""], f"{MINUS}log₁₀ FDR")
-    sheet.colour_bar(x, top - 0.07, _SCALES["down"], ["1.3", f"≥ {strongest:g}"], "")
-    sheet.text(x, top + 0.42, "Share of markers", size=SMALL)
-    examples = largest * np.array([0.2, 0.5, 1])
-    sheet.dots(x + 0.07, top + 0.56 + 0.14 * np.arange(3), examples * area, GREY, linewidths=0)
-    for index, share in enumerate(examples):
-        sheet.text(x + 0.2, top + 0.56 + 0.14 * index, fit(percent(share), 1), size=SMALL, color=MUTED)
-    return sheet.finish(max(top + height + 0.12 + below, top + 0.96))
+    page, top, width, height = FigurePage(), 0.3, min(0.36 * len(colours), 1.7), 0.135 * len(rows)
+    x = min(max(margin_for(names, 4, SMALL), 2.9), PAGE - 2 * width - 1.26)
+    for direction, title in (("up", "Higher"), ("down", "Lower")):
+        axes, shown = page.axes(x, top, width, height), points[points["direction"] == direction]
+        area = draw_bubbles(axes, shown, names, colours, _SCALES[direction], strongest, largest)
+        axes.yaxis.set_visible(direction == "up")
+        page.text(x + width / 2, top - 0.11, title, ha="center", weight="bold")
+        x += width + 0.16
+
+    page.colour_bar(x, top - 0.16, _SCALES["up"], ["", ""], f"{MINUS}log₁₀ FDR")
+    page.colour_bar(x, top - 0.07, _SCALES["down"], ["1.3", f"≥ {strongest:g}"], "")
+    page.text(x, top + 0.42, "Share of markers", size=SMALL)
+    for y, share in zip(top + np.array([0.56, 0.7, 0.84]), (0.2, 0.5, 1), strict=True):
+        page.dot(x + 0.07, y, share * area, GREY)
+        page.text(x + 0.2, y, percent(share * largest), size=SMALL, color=MUTED)
+    return page.finish(top + max(height + 0.12 + room_below(axes), 0.96))

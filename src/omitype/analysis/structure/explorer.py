@@ -9,7 +9,7 @@ from matplotlib.colors import to_hex
 from omitype.analysis.structure.figures.embedding import layouts
 from omitype.figures.chart import Tables, colours_of
 from omitype.figures.style import ORDERED
-from omitype.figures.variables import Variable, clinical_variables
+from omitype.figures.variables import ColouredVariable, clinical_variables
 from omitype.report.blocks import Explorer
 
 # Patients times variables: about 3 MB of the page.
@@ -20,9 +20,11 @@ def explorer(tables: Tables) -> Explorer:
     # In random order, so that no subtype lies on top of all others.
     patients = tables["embedding"].sample(frac=1, random_state=0).set_index("sample")
     subtypes = patients["subtype"].astype(str)
-    variables = [Variable("Subtype", subtypes, subtypes, colours_of(tables))]
+    variables = [ColouredVariable("Subtype", subtypes, subtypes, colours_of(tables))]
     if "confidence" in tables["subtypes"]:
-        variables.append(Variable("Confidence", tables["subtypes"].set_index("sample")["confidence"], subtypes, {}))
+        variables.append(
+            ColouredVariable("Confidence", tables["subtypes"].set_index("sample")["confidence"], subtypes, {})
+        )
     variables += clinical_variables(tables).values()
     return Explorer(
         {
@@ -50,7 +52,7 @@ def _numbers(values: Any, digits: int = 4) -> list[float | None]:
     return [float(f"{value:.{digits}g}") if np.isfinite(value) else None for value in np.asarray(values, float)]
 
 
-def _encoded(variable: Variable, samples: pd.Index) -> dict[str, Any]:
+def _encoded(variable: ColouredVariable, samples: pd.Index) -> dict[str, Any]:
     values = variable.values.reindex(samples)
     if not variable.colours:
         # A few extreme patients should not leave all the others one colour.

@@ -8,22 +8,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from omitype.figures.chart import Chart, Colours, Tables, colours_of, has
-from omitype.figures.distributions import by_subtype, draw_boxes, draw_shares
-from omitype.figures.sheet import Sheet
-from omitype.figures.style import (
-    ACCENT,
-    COLUMN,
-    FAINT,
-    GREY,
-    INK,
-    MUTED,
-    PAGE,
-    SEQUENTIAL,
-    SMALL,
-    category_colours,
-)
-from omitype.figures.text import decimal, fit, percent, widest
-from omitype.figures.tracks import draw_subtype_band, runs
+from omitype.figures.page import FigurePage, margin_for, one_plot
+from omitype.figures.plots.bars import draw_bars, draw_fractions, draw_shares
+from omitype.figures.plots.distributions import by_subtype, draw_boxes, draw_silhouettes
+from omitype.figures.plots.heatmaps import draw_consensus
+from omitype.figures.style import ACCENT, COLUMN, GREY, PAGE, SEQUENTIAL, category_colours
+from omitype.figures.text import percent
 
 
 def charts(tables: Tables) -> Iterator[Chart]:
@@ -32,7 +22,7 @@ def charts(tables: Tables) -> Iterator[Chart]:
     subtypes, colours = tables["subtypes"], colours_of(tables)
     if has(tables, "consensus_matrix"):
         matrix = tables["consensus_matrix"]
-        labels = subtypes.set_index("sample")["subtype"].reindex(matrix.iloc[:, 0]).to_numpy()
+        labels = subtypes.set_index("sample")["subtype"].reindex(matrix.iloc[:, 0])
         shown = f" for a sample of {len(matrix):,} patients" if len(matrix) < len(subtypes) else ""
         yield Chart(
             "consensus_matrix",
@@ -55,7 +45,9 @@ def charts(tables: Tables) -> Iterator[Chart]:
             "Confidence of each assignment",
             "Each dot is a patient, at the probability of the subtype that they were given. Boxes show the "
             "median and quartiles.",
-            partial(_confidence, by_subtype(subtypes, "confidence"), colours),
+            partial(
+                one_plot, draw_boxes, by_subtype(subtypes, "confidence"), colours, ylabel="Confidence", ylim=(0, 1.03)
+            ),
         )
     if len(tables.get("omics_contribution", ())) > 1:
         yield Chart(
@@ -72,7 +64,14 @@ def charts(tables: Tables) -> Iterator[Chart]:
             "attention",
             "Attention to each omics",
             "DILCR's mean weight for each omics among the patients of a subtype; a missing omics has none.",
-            partial(_attention, means.fillna(0)),
+            partial(
+                one_plot,
+                draw_shares,
+                means.fillna(0),
+                category_colours(means.columns),
+                keyed=True,
+                ylabel="Mean weight",
+            ),
         )
     if has(tables, "training"):
         yield Chart(
@@ -83,94 +82,44 @@ def charts(tables: Tables) -> Iterator[Chart]:
         )
 
 
-def _consensus(matrix: np.ndarray, labels: np.ndarray, colours: Colours) -> Figure:
-    sheet, left, top, side = Sheet(COLUMN), 0.22, 0.3, 2.2
-    sheet.canvas(left, top, side, side).imshow(matrix, cmap=SEQUENTIAL, vmin=0, vmax=1)
-    draw_subtype_band(sheet, left, top - 0.1, side, labels, colours)
-    step = side / len(labels)
-    starts, lengths = runs(labels)
-    sheet.boxes(left - 0.1, top + starts * step, 0.07, lengths * step, [colours[name] for name in labels[starts]])
-    sheet.colour_bar(left + side + 0.12, top - 0.04, SEQUENTIAL, ["0", "0.5", "1"], "Consensus")
-    key = sheet.key(left + side + 0.12, top + 0.5, colours, 0.9)
-    return sheet.finish(max(2.6, top + 0.5 + key))
+def _consensus(matrix: np.ndarray, subtypes: pd.Series, colours: Colours) -> Figure:
+    page = FigurePage(COLUMN)
+    draw_consensus(page.axes(0.22, 0.3, 2.2, 2.2), matrix, subtypes, colours)
+    page.colour_bar(2.54, 0.26, SEQUENTIAL, ["0", "0.5", "1"], "Consensus")
+    return page.finish(max(2.6, 0.8 + page.key(2.54, 0.8, colours, 0.9)))
 
 
 def _silhouettes(widths: dict[str, np.ndarray], colours: Colours) -> Figure:
-    everyone, subtypes = np.concatenate(list(widths.values())), [name for name in colours if name in widths]
-    bands = np.array([len(widths[name]) for name in subtypes]) * 1.75 / len(everyone)
-    slots = np.maximum(bands + 0.05, 0.11)  # A small subtype still needs a line for its name.
-    sheet, left, height = Sheet(COLUMN), widest(subtypes, 0.9) + 0.16, slots.sum() + 0.03
-    axes = sheet.plot(left, 0.2, COLUMN - left - 0.5, height, "Silhouette width", None)
-    for subtype, band, middle in zip(subtypes, bands, slots.cumsum() - slots / 2, strict=True):
-        values = np.sort(widths[subtype])[::-1]
-        rank = np.unique(np.linspace(0, len(values) - 1, 150).astype(int))
-        edges = middle + band * (np.r_[rank, len(values)] / len(values) - 0.5)
-        axes.fill_betweenx(edges, 0, values[np.r_[rank, -1]], step="post", color=colours[subtype], linewidth=0)
-        sheet.text(left - 0.06, 0.2 + middle, fit(subtype, 0.9), ha="right")
-        sheet.text(COLUMN - 0.1, 0.2 + middle, decimal(values.mean()), ha="right", size=SMALL)
-    axes.axvline(everyone.mean(), color=INK, linewidth=0.5, linestyle=(0, (4, 3)))
-    axes.set(ylim=(height, 0), xlim=(min(everyone.min() - 0.02, 0), max(everyone.max() * 1.05, 0.1)))
-    sheet.text(COLUMN - 0.1, 0.1, "Mean", ha="right", size=SMALL, color=MUTED)
-    return sheet.finish(height + 0.6)
-
-
-def _confidence(values: dict[str, np.ndarray], colours: Colours) -> Figure:
-    sheet = Sheet(COLUMN)
-    axes = sheet.plot(0.48, 0.1, COLUMN - 0.6, 1.5, None, "Confidence")
-    draw_boxes(axes, values, colours)
-    axes.set_ylim(0, 1.03)
-    return sheet.finish(1.66 + sheet.column_labels(0.48, 1.6, (COLUMN - 0.6) / len(colours), list(colours)))
+    page, left, height = FigurePage(COLUMN), margin_for(widths, 0.9), 1.6 + 0.1 * len(widths)
+    draw_silhouettes(page.axes(left, 0.2, COLUMN - left - 0.5, height), widths, colours)
+    return page.finish(height + 0.6)
 
 
 def _contribution(table: pd.DataFrame) -> Figure:
-    table = table.sort_values("contribution", ascending=False, kind="stable")
-    sheet, step = Sheet(COLUMN), min(max(1.2 / len(table), 0.16), 0.28)
-    left = widest(table["omics"], 0.9) + 0.16
-    parts = table.reindex(columns=["shared", "specific"]).fillna(0).clip(0, 1).to_numpy(float)
-    width = (COLUMN - left - 0.1) / (2 if parts.any() else 1)
-    tops = 0.28 + (np.arange(len(table)) + 0.18) * step
-    sheet.row_labels(left - 0.06, 0.28, step, table["omics"], 0.9)
-    sheet.title(left, 0.14, "Contribution", width)
-    shares = table["contribution"].fillna(0).to_numpy(float)
-    lengths = shares / max(shares.max(), 1e-9) * (width - 0.42)
-    sheet.boxes(left, tops, lengths, step * 0.64, ACCENT)
-    for top, length, share in zip(tops, lengths, shares, strict=True):
-        sheet.text(left + length + 0.04, top + step * 0.32, percent(share), size=SMALL)
-    bottom = 0.28 + step * len(table)
-    if parts.any():
-        fills = {"Shared": "#4f7599", "Specific": "#d9b36c"}
-        shared, specific = (parts * width).T
-        sheet.title(left + width, 0.14, "Signal", width, "0 to 100%")
-        sheet.boxes(left + width, tops, width, step * 0.64, FAINT)
-        sheet.boxes(left + width, tops, shared, step * 0.64, fills["Shared"])
-        sheet.boxes(left + width + shared, tops, specific, step * 0.64, fills["Specific"])
-        bottom += sheet.key(left + width, bottom + 0.1, fills, width + 0.1)
-    return sheet.finish(bottom + 0.12)
-
-
-def _attention(means: pd.DataFrame) -> Figure:
-    sheet, fills = Sheet(COLUMN), category_colours(means.columns)
-    draw_shares(sheet.plot(0.48, 0.1, COLUMN - 0.6, 1.4, None, "Mean weight (%)"), means, fills)
-    bottom = 1.58 + sheet.column_labels(0.48, 1.5, (COLUMN - 0.6) / len(means), list(means.index))
-    return sheet.finish(bottom + sheet.key(0.48, bottom, fills, COLUMN - 0.6))
+    table = table.sort_values("contribution", ascending=False, kind="stable").set_index("omics")
+    shares, parts = table["contribution"].fillna(0), table.reindex(columns=["shared", "specific"]).fillna(0).clip(0, 1)
+    page, left = FigurePage(COLUMN), margin_for(table.index, 0.9)
+    fills = {"Shared": "#4f7599", "Specific": "#d9b36c"} if parts.to_numpy().any() else {}
+    width, height = (COLUMN - left - 0.1) / (2 if fills else 1), min(max(1.2, 0.16 * len(table)), 0.28 * len(table))
+    draw_bars(page.axes(left, 0.28, width - 0.42, height), shares, [percent(share) for share in shares])
+    page.title(left, 0.14, "Contribution", width)
+    if fills:
+        axes = page.axes(left + width, 0.28, width, height)
+        draw_fractions(axes, parts.rename(columns=str.capitalize), fills)
+        axes.yaxis.set_visible(False)
+        page.title(left + width, 0.14, "Signal", width, "0 to 100%")
+    return page.finish(height + 0.4 + page.key(left + width, height + 0.38, fills, width + 0.1))
 
 
 def _training(training: pd.DataFrame) -> Figure:
     panels = list(training.groupby(["method", "stage", "term"], sort=False))[:20]
     across = 4 if len(panels) in (4, 7, 8) or len(panels) < 4 else 5
-    sheet, step = Sheet(), PAGE / across
+    page, step = FigurePage(), PAGE / across
     for index, ((method, stage, term), rows) in enumerate(panels):
         left, top = index % across * step + 0.42, index // across * 1.4 + 0.34
-        axes = sheet.plot(left, top, step - 0.54, 0.68, "Step")
-        sheet.title(
-            left - 0.3,
-            top - 0.24,
-            "KL divergence" if term == "kl" else str(term).replace("_", " ").capitalize(),
-            step - 0.15,
-        )
-        sheet.text(
-            left - 0.3, top - 0.12, fit(f"{str(method).upper()}, {stage}", step - 0.15, SMALL), size=SMALL, color=MUTED
-        )
-        curve = rows.groupby("step")["loss"].mean()
-        axes.plot(curve.index, curve, color=GREY if len(curve) < 2 else ACCENT, marker="o" * (len(curve) < 2))
-    return sheet.finish(-(-len(panels) // across) * 1.4)
+        axes, curve = page.axes(left, top, step - 0.54, 0.68), rows.groupby("step")["loss"].mean()
+        axes.plot(curve.index, curve, color=ACCENT if len(curve) > 1 else GREY, marker="" if len(curve) > 1 else "o")
+        axes.set_xlabel("Step")
+        title = "KL divergence" if term == "kl" else str(term).replace("_", " ").capitalize()
+        page.title(left - 0.3, top - 0.24, title, step - 0.25, subtitle=f"{str(method).upper()}, {stage}")
+    return page.finish(-(-len(panels) // across) * 1.4)

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from omitype.figures.alluvial import BAR, draw_alluvial, follow_order
 from omitype.figures.chart import Chart, Colours, Tables, colours_of, has
-from omitype.figures.sheet import Sheet, add_boxes
+from omitype.figures.page import FigurePage
+from omitype.figures.plots.alluvial import draw_alluvial, follow_order
+from omitype.figures.plots.marks import add_boxes
 from omitype.figures.style import ACCENT, FAINT, GREY, MUTED, PAGE, PALE
 
 _BETTER = {"ambiguous_pairs": "lower is better"}
@@ -44,12 +45,12 @@ def _evidence(evidence: pd.DataFrame) -> Figure:
     measures = [name for name in evidence.columns if f"{name}_null" in evidence.columns]
     k = evidence["k"].to_numpy()
     chosen = k[evidence["chosen"].to_numpy(bool)]
-    sheet, step = Sheet(), PAGE / (len(measures) + 1)
+    page, step = FigurePage(), PAGE / (len(measures) + 1)
     for index, measure in enumerate([*measures, "score"]):
         left = index * step + 0.38
-        axes = sheet.plot(left, 0.26, step - 0.48, 1.2, "Number of subtypes, k")
+        axes = page.axes(left, 0.26, step - 0.48, 1.2)
         title = measure.replace("_", " ").capitalize()
-        sheet.title(left - 0.3, 0.1, title, step - 0.1, _BETTER.get(measure, "higher is better"))
+        page.title(left - 0.3, 0.1, title, step - 0.1, _BETTER.get(measure, "higher is better"))
         for value in chosen:
             axes.axvspan(value - 0.42, value + 0.42, color=FAINT, linewidth=0, zorder=0)
         if measure == "score":
@@ -63,8 +64,8 @@ def _evidence(evidence: pd.DataFrame) -> Figure:
             axes.plot(k, null, color=GREY, linewidth=0.8)
             axes.plot(k, evidence[measure], color=ACCENT, marker="o", markersize=3)
         axes.set_xticks(k[:: int(np.ceil(len(k) / 9))])
-        axes.set_xlim(k[0] - 0.6, k[-1] + 0.6)
-    return sheet.finish(1.85)
+        axes.set(xlim=(k[0] - 0.6, k[-1] + 0.6), xlabel="Number of subtypes, k")
+    return page.finish(1.85)
 
 
 def _splits(splits: pd.DataFrame, sizes: pd.Series, colours: Colours) -> Figure:
@@ -79,10 +80,10 @@ def _splits(splits: pd.DataFrame, sizes: pd.Series, colours: Colours) -> Figure:
     fills = [
         colours if is_ours else dict.fromkeys(layer.index, GREY) for layer, is_ours in zip(layers, ours, strict=True)
     ]
-    sheet = Sheet()
-    lefts = list(np.linspace(0.25, PAGE - 0.35, len(layers)))
-    draw_alluvial(sheet, flows, lefts, 0.2, 1.75, fills, ours.index(True) if any(ours) else 0)
-    for left, k in zip(lefts, ks, strict=True):
-        weight = "bold" if k == len(sizes) else "normal"
-        sheet.text(left + BAR / 2, 0.1, f"k = {k}", ha="center", weight=weight)
-    return sheet.finish(2.05 + sheet.key(0.25, 2.05, colours, PAGE - 0.5))
+    page = FigurePage()
+    draw_alluvial(
+        page.axes(0.25, 0.2, PAGE - 0.5, 1.75), flows, fills, ours.index(True) if any(ours) else 0, named=False
+    )
+    for x, k in zip(np.linspace(0.3, PAGE - 0.3, len(ks)), ks, strict=True):
+        page.text(x, 0.1, f"k = {k}", ha="center", weight="bold" if k == len(sizes) else "normal")
+    return page.finish(2.05 + page.key(0.25, 2.05, colours, PAGE - 0.5))

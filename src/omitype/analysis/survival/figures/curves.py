@@ -1,23 +1,21 @@
-"""Kaplan-Meier curves: of the subtypes, and of the patients split by a marker."""
+"""Kaplan-Meier curves, of the subtypes and of the patients split by a marker, and hazard ratios."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from omitype.analysis.survival.figures import forest
-from omitype.figures.chart import Chart, Colours, Tables, colours_of, file_stems, has, where
-from omitype.figures.sheet import LINE, Sheet
-from omitype.figures.style import COLUMN, MUTED, PAGE, SMALL
-from omitype.figures.text import decimal, fit, p_equals, widest
+from omitype.figures.chart import Chart, Colours, Tables, colours_of, file_stems, has, records, where
+from omitype.figures.page import FigurePage, margin_for
+from omitype.figures.plots.forest import LONGEST_NAME, draw_forest, term_name
+from omitype.figures.plots.survival import YEAR, draw_at_risk, draw_kaplan_meier, draw_medians
+from omitype.figures.style import COLUMN, PAGE, SMALL
+from omitype.figures.text import fit, p_equals, widest
 
-YEAR = 365.25
 _MARKER_GROUPS = {"low": "#4f7599", "middle": "#b4b9bf", "high": "#9c4f5a"}
-_SPLITS = {"mean": "at the mean", "thirds": "in thirds"}
+_SPLITS = {"mean": "At the mean", "thirds": "In thirds"}
 
 
 def charts(tables: Tables) -> Iterator[Chart]:
@@ -66,7 +64,7 @@ def _cohort_charts(tables: Tables, endpoint: str, colours: Colours) -> Iterator[
             f"{test['title']}: hazard ratios",
             "Cox models with 95% intervals and Wald p-values. Right of the line is a higher risk than the "
             "reference's. An arrow marks an interval that runs off the scale.",
-            partial(forest.draw, cox, colours),
+            partial(_hazard_ratios, cox, colours),
         )
 
 
@@ -83,83 +81,51 @@ def marker_charts(tables: Tables) -> Iterator[Chart]:
         )
 
 
-def draw_curve(axes: Axes, curve: pd.DataFrame, colour: str, last_day: float, band: float) -> None:
-    """One group's steps, censor marks and, at opacity `band`, interval; no finer than print can show."""
-    slot = (curve["days"] * 600 / max(last_day, 1)).astype(int)
-    first, last = np.arange(len(curve)) == 0, np.arange(len(curve)) == len(curve) - 1
-    events = curve["n_events"].to_numpy() > 0
-    steps = curve[first | last | (events & ~slot.where(events).duplicated(keep="last"))]
-    if steps["survival"].iloc[0] < 1:  # An event on day 0 is a step down too.
-        steps = pd.concat([steps.head(1).assign(survival=1.0, low=1.0, high=1.0), steps])
-    years = steps["days"] / YEAR
-    if band:
-        low, high = (steps[bound].fillna(steps["survival"]) for bound in ("low", "high"))
-        axes.fill_between(years, low, high, step="post", color=colour, alpha=band, linewidth=0)
-    axes.plot(years, steps["survival"], drawstyle="steps-post", color=colour, linewidth=1.1 if band else 0.9)
-    censored = curve["n_censored"] > 0
-    marks = curve[censored & ~(slot // (3 if band else 12)).where(censored).duplicated()]
-    style: dict[str, Any] = {"marker": "|", "markersize": 3 if band else 2.2, "markeredgewidth": 0.45}
-    axes.plot(marks["days"] / YEAR, marks["survival"], linestyle="none", color=colour, **style)
-
-
 def _subtype_curves(
     test: pd.Series, curves: pd.DataFrame, at_risk: pd.DataFrame, groups: pd.DataFrame, colours: Colours
 ) -> Figure:
     shown = [name for name in colours if name in set(curves["subtype"])]
+    medians, times = groups.set_index("subtype")["median_days"].reindex(shown), np.sort(at_risk["years"].unique())
     results = ["Not tested" if pd.isna(test["p"]) else "Log-rank " + p_equals(test["p"], test["p_is_bound"])]
     if test["p_is_bound"]:
         results.append("Chi-square " + p_equals(test["p_chi2"]))
-    sheet, top, height = Sheet(COLUMN), 0.08 + 0.12 * len(results), 1.75
-    left = max(widest(shown, 0.8, SMALL) + 0.36, 0.5)
-    width = COLUMN - left - 0.58
-    axes = sheet.plot(left, top, width, height, "Years", fit(test["title"], height))
-    last_day = max(curves["days"].max(), 1)
-    for subtype in shown:
-        draw_curve(axes, curves[curves["subtype"] == subtype], colours[subtype], last_day, 0.4 / (len(shown) + 1))
-    medians = groups.set_index("subtype")["median_days"].reindex(shown) / YEAR
-    if len(reached := medians.dropna()):
-        dotted: dict[str, Any] = {"linewidths": 0.5, "linestyles": [(0, (1.5, 2))]}
-        axes.hlines(0.5, 0, reached.max(), colors=MUTED, **dotted)
-        axes.vlines(reached, 0, 0.5, colors=[colours[name] for name in reached.index], **dotted)
-    times = np.sort(at_risk["years"].unique())
-    end = max(last_day / YEAR, times[-1]) * 1.02
+    page, top, height = FigurePage(COLUMN), 0.08 + 0.12 * len(results), 1.75
+    left = max(margin_for(shown, 0.8, SMALL) + 0.22, 0.5)
+    width, table_top, table_height = COLUMN - left - 0.58, top + height + 0.5, 0.12 * len(shown)
+    axes, table = page.axes(left, top, width, height), page.axes(left, table_top, width, table_height)
+    table.sharex(axes)
+    draw_kaplan_meier(axes, curves, colours)
+    draw_medians(axes, medians, colours)
+    draw_at_risk(table, at_risk, medians, colours)
     axes.set_xticks(times, [f"{time:g}" for time in times])
     axes.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0", "25", "50", "75", "100%"])
-    axes.set(xlim=(0, end), ylim=(0, 1.02))
+    axes.set_ylabel(fit(test["title"], height))
     for line, result in enumerate(results):
-        sheet.text(left + width, 0.1 + 0.12 * line, result, ha="right")
+        page.text(left + width, 0.1 + 0.12 * line, result, ha="right")
+    return page.finish(table_top + table_height + 0.04)
 
-    y = top + height + 0.42
-    sheet.text(0.04, y, "Number at risk", size=SMALL, weight="bold")
-    sheet.text(COLUMN - 0.04, y - 0.1, "Median", size=SMALL, weight="bold", ha="right")
-    sheet.text(COLUMN - 0.04, y, "(years)", size=SMALL, weight="bold", ha="right")
-    rows = y + LINE * 0.9 * np.arange(1, len(shown) + 1)
-    sheet.boxes(0.04, rows - 0.037, 0.075, 0.075, [colours[name] for name in shown])
-    for y, subtype in zip(rows, shown, strict=True):
-        sheet.text(0.155, y, fit(subtype, 0.8, SMALL), size=SMALL)
-        counts = at_risk[at_risk["subtype"] == subtype]
-        for time, count in zip(counts["years"], counts["n_at_risk"], strict=True):
-            sheet.text(left + width * time / end, y, str(count), size=SMALL, ha="center")
-        median = "not reached" if pd.isna(medians[subtype]) else decimal(medians[subtype], 1)
-        sheet.text(COLUMN - 0.04, y, median, size=SMALL, ha="right")
-    return sheet.finish(rows[-1] + 0.1)
+
+def _hazard_ratios(cox: pd.DataFrame, colours: Colours) -> Figure:
+    lines = len(cox) + cox["model"].nunique()
+    page, height = FigurePage(COLUMN), float(np.clip(2.4, 0.125 * lines, 0.2 * lines))
+    left = widest(map(term_name, records(cox)), LONGEST_NAME * SMALL / 72, SMALL) + 0.22
+    draw_forest(page.axes(left, 0.2, COLUMN - 1.45 - left, height), cox, colours)
+    return page.finish(height + 0.56)
 
 
 def _marker_curves(tests: pd.DataFrame, curves: pd.DataFrame) -> Figure:
-    sheet, step, row_height = Sheet(), PAGE / 4, 1.5
+    page, step, row_height = FigurePage(), PAGE / 4, 1.5
     panels = curves.groupby(["endpoint", "omics", "feature", "split"], sort=False, observed=True)
-    last_day = max(curves["days"].max(), 1)
-    for index, test in enumerate(tests.to_dict("records")):
+    for index, test in enumerate(records(tests)):
         left, top = index % 4 * step + 0.42, index // 4 * row_height + 0.34
-        axes = sheet.plot(left, top, step - 0.5, 0.8, "Years", "Survival (%)" if index % 4 == 0 else "", 0.25)
-        panel = panels.get_group((test["endpoint"], test["omics"], test["feature"], test["split"]))
-        for group, curve in panel.groupby("group", observed=True):
-            draw_curve(axes, curve, _MARKER_GROUPS[str(group)], last_day, band=0)
-        axes.set_yticks([0, 0.5, 1], ["0", "50", "100"])
-        axes.set(xlim=(0, last_day / YEAR * 1.02), ylim=(0, 1.03))
-        sheet.title(left - 0.17, top - 0.24, test["feature"], step - 0.35, fit(test["omics"], 0.55, SMALL))
-        result = "not tested" if pd.isna(test["fdr"]) else p_equals(test["fdr"], test["p_is_bound"], "FDR")
-        sheet.text(left - 0.17, top - 0.11, f"{_SPLITS[test['split']].capitalize()}; {result}", size=SMALL, color=MUTED)
+        axes = page.axes(left, top, step - 0.5, 0.8, gaps=(0.2, 0.25))
+        panel = panels.get_group((test.endpoint, test.omics, test.feature, test.split))
+        draw_kaplan_meier(axes, panel, _MARKER_GROUPS, by="group", intervals=False)
+        axes.set_xlim(0, max(curves["days"].max(), 1) / YEAR * 1.02)
+        axes.yaxis.label.set_visible(index % 4 == 0)
+        result = "not tested" if pd.isna(test.fdr) else p_equals(test.fdr, test.p_is_bound, "FDR")
+        omics = fit(test.omics, 0.55, SMALL)
+        page.title(left - 0.17, top - 0.24, test.feature, step - 0.35, omics, f"{_SPLITS[test.split]}; {result}")
     bottom = -(-len(tests) // 4) * row_height + 0.06
     levels = {name.capitalize(): colour for name, colour in _MARKER_GROUPS.items()}
-    return sheet.finish(bottom + sheet.key(0.42, bottom, levels, PAGE))
+    return page.finish(bottom + page.key(0.42, bottom, levels, PAGE))

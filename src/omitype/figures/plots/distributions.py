@@ -1,4 +1,4 @@
-"""Values and categories by subtype: the two small plots that many figures are made of."""
+"""The values of each subtype's patients: as boxes, and as silhouettes."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,8 +10,18 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
 from omitype.figures.chart import Colours
-from omitype.figures.sheet import MOST_DOTS, add_boxes, add_points
+from omitype.figures.plots.marks import (
+    MOST_DOTS,
+    add_boxes,
+    add_column,
+    add_points,
+    inches_of,
+    name_columns,
+    name_rows,
+    small_type,
+)
 from omitype.figures.style import INK
+from omitype.figures.text import decimal
 
 
 def draw_boxes(axes: Axes, values: Mapping[str, np.ndarray], colours: Colours) -> None:
@@ -41,18 +51,25 @@ def draw_boxes(axes: Axes, values: Mapping[str, np.ndarray], colours: Colours) -
         add_boxes(axes, x, y, width, height, to_rgba("white", 0.25), edgecolors=INK, linewidths=0.5, zorder=2)
         axes.add_collection(LineCollection(strokes, colors=INK, linewidths=[1.1, 0.5, 0.5], zorder=3))
     axes.autoscale_view()
-    axes.set_xlim(-0.5, len(colours) - 0.5)
+    name_columns(axes, colours)
 
 
-def draw_shares(axes: Axes, counts: pd.DataFrame, fills: Colours) -> None:
-    """For each row of `counts`, a bar divided among its columns, in percent."""
-    totals = counts.sum(axis=1).to_numpy(float)[:, None]
-    shares = 100 * counts.to_numpy(float) / np.where(totals > 0, totals, 1)
-    rows, columns = np.nonzero(shares)
-    bottoms = (shares.cumsum(axis=1) - shares)[rows, columns]
-    colours = [fills[name] for name in counts.columns[columns]]
-    add_boxes(axes, rows - 0.38, bottoms, 0.76, shares[rows, columns], colours, edgecolors="white", linewidths=0.4)
-    axes.set(xlim=(-0.5, len(counts) - 0.5), ylim=(0, 100), yticks=[0, 50, 100])
+def draw_silhouettes(axes: Axes, widths: Mapping[str, np.ndarray], colours: Colours) -> None:
+    """Each subtype's widths from the largest down, with its mean on the right and a dashed line at everyone's."""
+    everyone, subtypes = np.concatenate(list(widths.values())), [name for name in colours if name in widths]
+    line = min(small_type() / 65 / inches_of(axes)[1], 0.9 / len(subtypes))  # As a share of the height.
+    bands = np.array([len(widths[name]) for name in subtypes]) / len(everyone) * (1 - line * len(subtypes))
+    middles = (bands + line).cumsum() - (bands + line) / 2  # Even the smallest subtype has a line for its name.
+    for subtype, band, middle in zip(subtypes, bands, middles, strict=True):
+        values = np.sort(widths[subtype])[::-1]
+        rank = np.unique(np.linspace(0, len(values) - 1, 150).astype(int))
+        edges = middle + (band + line / 2) * (np.r_[rank, len(values)] / len(values) - 0.5)
+        axes.fill_betweenx(edges, 0, values[np.r_[rank, -1]], step="post", color=colours[subtype], linewidth=0)
+    axes.axvline(everyone.mean(), color=INK, linewidth=0.5, linestyle=(0, (4, 3)))
+    name_rows(axes, subtypes, places=middles)
+    add_column(axes, 4.8, "Mean", middles, [decimal(widths[name].mean()) for name in subtypes], ha="right")
+    axes.set(xlim=(min(everyone.min() - 0.02, 0), max(everyone.max() * 1.05, 0.1)), ylim=(1.01, 0))
+    axes.set_xlabel("Silhouette width")
 
 
 def by_subtype(table: pd.DataFrame, column: str) -> dict[str, np.ndarray]:

@@ -1,11 +1,17 @@
-"""Names beside the points of a scatter plot, clear of each other and, as far as can be, of the points."""
+"""Names beside the points of a scatter plot, clear of each other and, as far as can be, of the points.
+
+matplotlib has no such placement, and names at a fixed offset overprint each other in most volcano plots.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.transforms import Affine2D
 
-from omitype.figures.sheet import Sheet
-from omitype.figures.style import MUTED
+from omitype.figures.plots.marks import add_text, inches_of, small_type
+from omitype.figures.style import MUTED, SMALL
 from omitype.figures.text import fit, width_of
 
 _SIZE, _HEIGHT, _GAP = 5.5, 0.088, 0.035
@@ -15,13 +21,17 @@ _SIDE, _SHIFT, _RISE = (
 )
 
 
-def name_points(
-    sheet: Sheet, places: np.ndarray, names: Sequence[str], points: np.ndarray, frame: Sequence[float]
-) -> None:
-    """Name `places`, from the top down; a name that has no room within `frame` is left out.
+def name_points(axes: Axes, places: np.ndarray, names: Sequence[str], points: np.ndarray) -> None:
+    """Name `places` from the top down, once the axes have their limits; a name that has no room is left out.
 
-    `places` and `points` (all that are drawn) are rows of x and y, and `frame` is left, top, right and bottom.
+    `places` and `points` (all that are drawn) are rows of x and y.
     """
+    # The work is in inches from the top left corner, as if the type were of our own size.
+    zoom = small_type() / SMALL
+    width, height = inches_of(axes) / zoom
+    inches = Affine2D().scale(1 / width, -1 / height).translate(0, 1) + axes.transAxes
+    places, points = (inches.inverted().transform(axes.transData.transform(rows)) for rows in (places, points))
+    frame = (0.02, -0.05, width + 0.04, height)
     taken = np.hstack([places - 0.02, places + 0.02])
     others = np.hstack([points - 0.012, points + 0.012])
     leaders = []
@@ -38,13 +48,14 @@ def name_points(
         if np.isinf(cost[best]):
             continue
         taken = np.vstack([taken, boxes[best] + [-0.04, 0, 0.04, 0]])
-        sheet.text(near[best], y[best], text, size=_SIZE, ha="left" if _SIDE[best] > 0 else "right", zorder=5)
+        align = "left" if _SIDE[best] > 0 else "right"
+        add_text(axes, near[best], y[best], text, size=_SIZE * zoom, ha=align, transform=inches, zorder=5)
         if distance[best] > 0.02:
             leader = np.array([places[index], (near[best] - _SIDE[best] * 0.008, y[best])])
             along = np.linspace(leader[0], leader[1], 6)
             taken = np.vstack([taken, np.hstack([along, along])])
             leaders.append(leader)
-    sheet.lines(leaders, MUTED, 0.3, zorder=4)
+    axes.add_collection(LineCollection(leaders, colors=MUTED, linewidths=0.3, transform=inches, zorder=4), False)
 
 
 def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -1,0 +1,63 @@
+"""Scatter plots: of patients in two dimensions, of markers as volcanoes, and of one cohort against another."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from omitype.figures.chart import Colours
+from omitype.figures.plots.marks import MOST_DOTS, add_boxes, add_points, name_columns
+from omitype.figures.plots.point_names import name_points
+from omitype.figures.style import DOWN, GREY, INK, MUTED, PALE, UP
+from omitype.figures.text import MINUS
+
+LAYOUTS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP"}
+_CALLS = {"none": "#c9ced3", "down": "#6f9fcd", "up": "#d9776f"}
+
+
+def draw_embedding(axes: Axes, embedding: pd.DataFrame, layout: str, colours: Colours) -> None:
+    """The patients at the columns of one of the `LAYOUTS`."""
+    patients = embedding.sample(frac=1, random_state=0)  # So that no subtype lies on top of all others.
+    size = float(np.clip(70 / np.sqrt(len(patients)), 1.3, 4.2))
+    x, y, fills = patients[f"{layout}_1"], patients[f"{layout}_2"], [colours[name] for name in patients["subtype"]]
+    dense = len(patients) > MOST_DOTS
+    axes.scatter(x, y, size**2, fills, edgecolors="white", linewidths=size / 16, alpha=0.9, rasterized=dense)
+    name = "PC" if layout == "pca" else LAYOUTS[layout]
+    axes.set(xticks=[], yticks=[], xlabel=f"{name} 1", ylabel=f"{name} 2")
+
+
+def draw_volcano(axes: Axes, points: pd.DataFrame, most_names: int = 5) -> None:
+    """One subtype's rows of `volcano` in one omics. Of the `labelled` ones, the highest on each side are named."""
+    size = points["difference"].abs()
+    reach = max(min(size.max(), 2 * size[(points["call"] != "none") | (size <= size.quantile(0.9))].max()), 1e-6)
+    x, y, calls = points["difference"].clip(-reach, reach), points["minus_log10_p"], points["call"]
+    axes.set(xlim=(-1.12 * reach, 1.12 * reach), ylim=(0, max(y.max(), 2) * 1.14), ylabel=f"{MINUS}log₁₀ p")
+    for call, colour in _CALLS.items():
+        add_points(axes, x[calls == call], y[calls == call], colour, 1.9, rasterized=len(points) > MOST_DOTS)
+    ranks = y.where(points["labelled"].astype(bool)).groupby(calls, observed=True).rank("first", ascending=False)
+    named = (ranks <= most_names).to_numpy()
+    for call, colour in (("up", UP), ("down", DOWN)):
+        add_points(axes, x[named & (calls == call)], y[named & (calls == call)], colour, 2.6, zorder=3)
+    places = np.column_stack([x, y])
+    name_points(axes, places[named], list(points["feature"][named]), places)
+
+
+def draw_concordance(axes: Axes, markers: pd.DataFrame, colour: str, reach: float) -> None:
+    """One subtype's rows of `validation_markers`, within `reach` of 0. Those that changed direction are grey."""
+    axes.plot([-reach, reach], [-reach, reach], color=INK, linewidth=0.4, linestyle=(0, (4, 3)))
+    axes.plot([-reach, reach, np.nan, 0, 0], [0, 0, np.nan, -reach, reach], color=PALE, linewidth=0.5, zorder=0)
+    for concordant, dots in markers.groupby("concordant"):
+        add_points(
+            axes, dots["difference_discovery"], dots["difference"], colour if concordant else GREY, 2.6, alpha=0.8
+        )
+    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), xlabel="Discovery cohort", ylabel="This cohort")
+
+
+def draw_in_group(axes: Axes, table: pd.DataFrame, colours: Colours) -> None:
+    """The in-group proportions of `validation_reproducibility`, beside the discovery cohort's and over chance."""
+    places, fills = np.arange(len(table)), [colours[name] for name in table["subtype"]]
+    add_boxes(axes, places - 0.3, 0, 0.6, table["igp_chance"].fillna(0), PALE)
+    axes.vlines(places + 0.1, table["igp_low"], table["igp_high"], colors=fills, linewidths=1.0)
+    axes.scatter(places + 0.1, table["igp"], s=18, c=fills, linewidths=0, zorder=3)
+    add_points(axes, places - 0.1, table["igp_discovery"], MUTED, 3.8, markerfacecolor="white", markeredgewidth=0.7)
+    axes.set(ylim=(0, 1.04), ylabel="In-group proportion")
+    name_columns(axes, table["subtype"])
