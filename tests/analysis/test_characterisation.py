@@ -11,8 +11,8 @@ from omitype.analysis import find_markers, known_subtypes, labelled_omics
 from omitype.analysis.characterisation import describe_subtypes
 from omitype.analysis.context import Context
 from omitype.clinical import interpret
+from omitype.settings.loading import load_settings
 from omitype.subtyping.subtypes import Subtyping
-from omitype.workflows.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
 BRCA = ROOT.parent / "shared/data/cohorts/brca"

@@ -10,7 +10,7 @@ import omitype
 from omitype import Cohort, InputError, read
 from omitype.methods.registry import create
 from omitype.preprocess import prepare, recognise_kind
-from omitype.workflows.settings import load_settings
+from omitype.settings.loading import load_settings
 from omitype.workflows.study import load_study
 
 N, WIDTH = 40, 60

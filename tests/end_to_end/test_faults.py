@@ -113,7 +113,7 @@ def test_an_interrupted_paper_preset_resumes_until_its_result_is_saved(cli, stud
     cli(*words, "-o", tmp_path / "out", expect=130)
     assert [path.name for path in tmp_path.iterdir()] == ["out.omitype-checkpoint"]
     with monkeypatch.context() as full_disk:
-        full_disk.setattr("omitype.results.result.write_tsv", Mock(side_effect=OSError("No space left on device")))
+        full_disk.setattr("omitype.results.saving.write_tsv", Mock(side_effect=OSError("No space left on device")))
         cli(*words, "-o", tmp_path / "out", expect=2)
     cli("fit", study, *quick, "-o", tmp_path / "out")
     assert (tmp_path / "out.omitype-checkpoint").exists()

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.usefixtures("quick_omics_alone")
 
 @pytest.fixture
 def quick_omics_alone(monkeypatch):
-    monkeypatch.setattr("omitype.workflows.compare.entrants.DEFAULT_METHOD", "kmeans")
+    monkeypatch.setattr("omitype.workflows.compare.candidates.DEFAULT_METHOD", "kmeans")
 
 
 @cache
@@ -40,10 +40,10 @@ def messages(result):
 
 
 def test_every_row_computes_on_the_device_that_was_asked_for(monkeypatch):
-    def note_devices(entrants, *_):
-        raise FitError(" ".join(f"{each.name}:{each.estimator.device}" for each in entrants))
+    def note_devices(candidates, *_):
+        raise FitError(" ".join(f"{each.name}:{each.estimator.device}" for each in candidates))
 
-    monkeypatch.setattr("omitype.workflows.compare.entrants.DEFAULT_METHOD", "mocss")
+    monkeypatch.setattr("omitype.workflows.compare.candidates.DEFAULT_METHOD", "mocss")
     monkeypatch.setattr("omitype.workflows.compare.command.fit_all", note_devices)
     with pytest.raises(FitError, match=r"^dilcr:cpu mrna alone:cpu protein alone:cpu$"):
         omitype.compare(cohort(), ["dilcr"], k=3, device="cpu", jobs=1)

@@ -12,15 +12,17 @@ from typer.testing import CliRunner
 from omitype.cli import options
 from omitype.core.errors import InputError
 from omitype.preprocess import ViewOptions
-from omitype.workflows.settings import OmicsSettings, Settings, load_settings
+from omitype.settings.loading import load_settings
+from omitype.settings.options import PredictOptions, RunOptions
+from omitype.settings.values import OmicsSettings, Settings
 
 
-def parsed(words, offered=tuple(Settings.model_fields)):
+def parsed(words, offered=RunOptions):
     """The settings that a command receives from these words."""
     app, received = typer.Typer(), []
 
     @app.command()
-    @options.with_settings(*offered)
+    @options.with_settings(offered)
     def command(settings):
         received.append(settings)
 
@@ -31,11 +33,6 @@ def parsed(words, offered=tuple(Settings.model_fields)):
 
 def test_every_preprocessing_option_is_a_setting():
     assert list(OmicsSettings.model_fields) == [field.name for field in fields(ViewOptions)]
-
-
-def test_every_setting_is_documented():
-    page = (Path(__file__).parents[1] / "docs/reference/settings.md").read_text(encoding="utf-8")
-    assert [name for name in (*Settings.model_fields, *OmicsSettings.model_fields) if f"`{name}`" not in page] == []
 
 
 def test_command_line_wins_over_the_file_and_leaves_the_rest(tmp_path):
@@ -53,7 +50,7 @@ def test_spellings_that_users_try():
 def test_a_command_ignores_settings_that_are_for_others(tmp_path):
     config = tmp_path / "study.toml"
     config.write_text('k = 4\ntruth = "pam50"\n')
-    assert parsed(["--config", str(config)], options.CLINICAL) == Settings(truth="pam50")
+    assert parsed(["--config", str(config)], PredictOptions) == Settings(truth="pam50")
 
 
 def test_parameters_of_any_type_can_be_recorded():

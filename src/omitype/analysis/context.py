@@ -16,7 +16,7 @@ from omitype.subtyping.subtypes import Subtyping
 
 if TYPE_CHECKING:
     from omitype.model import Model, Prediction
-    from omitype.workflows.settings import Settings
+    from omitype.settings.values import Settings
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,16 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from omitype.cli.options import CLINICAL, FITTING, READING, Inputs, with_settings
+from omitype.cli.options import Inputs, with_settings
 from omitype.cli.terminal import say
-from omitype.core.progress import show_progress
-from omitype.methods.registry import DEFAULT_METHOD, create
+from omitype.settings.options import CheckOptions
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from omitype.cohort import Cohort
     from omitype.core.notices import Notice
-    from omitype.workflows.settings import Settings
+    from omitype.settings.values import Settings
 
 _DROPPED = {
     "n_mostly_missing": "mostly missing",
@@ -24,29 +23,20 @@ _DROPPED = {
     "n_less_variable": "less variable",
 }
 _COMBINATIONS_SHOWN = 6
-_FEW_PATIENTS = 20
 
 
-@with_settings(*READING, *FITTING, *CLINICAL)
+@with_settings(CheckOptions)
 def check(inputs: Inputs, settings: "Settings") -> None:
     """Show what would be read, matched, dropped and transformed. Nothing is fitted or written."""
-    from omitype.subtyping.fitting import prepare_for
-    from omitype.workflows.study import load_study
+    from omitype.workflows.check import check_command
 
-    with show_progress():
-        study = load_study(inputs, settings)
+    study, preparation = check_command(inputs, settings)
     cohort = study.cohort
     _section("Read", _plain(cohort.notices))
     _section("Matched", _matched(cohort))
     _section(
         "Clinical", _plain(study.clinical.notices) if study.clinical else ["No clinical table: no survival tests."]
     )
-    # PyTorch takes seconds to load, so the method is left out where it has nothing to refuse.
-    choices = (settings.method, settings.k, settings.preset, settings.device, settings.parameters)
-    estimator, n_complete = None, cohort.presence.all(axis="columns").sum()
-    if choices != (DEFAULT_METHOD, None, "fast", "auto", {}) or n_complete < _FEW_PATIENTS:
-        estimator = create(settings.method, settings.k or 2, 0, settings.preset, settings.device, **settings.parameters)
-    preparation = prepare_for(estimator, cohort.views, study.view_options, settings.missing, study.covariates)
     _section("Transformed", [*_transformed(preparation.table), *_plain(preparation.notices)])
     cautions = [notice.message for notice in (*study.notices, *preparation.notices) if notice.level == "caution"]
     _section("Cautions", cautions, "yellow")

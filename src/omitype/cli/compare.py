@@ -4,17 +4,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from omitype.cli.options import CLINICAL, FITTING, READING, RUNNING, Inputs, Out, Overwrite, with_settings
+from omitype.cli.options import Inputs, Out, Overwrite, with_settings
 from omitype.cli.outcome import origin_of_k, save_and_show
 from omitype.cli.terminal import say
 from omitype.methods.registry import METHODS
 from omitype.results.output import Destination
+from omitype.settings.options import CompareOptions
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from omitype.results.result import Result
-    from omitype.workflows.settings import Settings
+    from omitype.settings.values import Settings
 
 Methods = Annotated[
     list[str] | None,
@@ -44,7 +45,7 @@ _SHOWN = {
 }
 
 
-@with_settings(*READING, *(name for name in FITTING if name != "method"), *CLINICAL, *RUNNING, "scheduler")
+@with_settings(CompareOptions)
 def compare(
     inputs: Inputs,
     out: Out,
@@ -62,9 +63,8 @@ def compare(
 
 
 def _show_comparison(result: "Result") -> None:
-    summary = result.summary
-    say(f"{summary['n_samples']:,} patients, k = {summary['k']} ({origin_of_k(summary)})", bold=True)
-    if summary["subtypes_supported"] is False:
+    say(f"{result.findings.n_samples:,} patients, k = {result.findings.k} ({origin_of_k(result)})", bold=True)
+    if result.subtyping.supported is False:
         say("No evidence of discrete subtypes: a cohort without any divides as well as this one.", "yellow", bold=True)
     say()
     _show_table(result.tables["comparison"])

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from omitype.core.errors import InputError
-from omitype.methods.registry import DEFAULT_METHOD, METHODS
+from omitype.settings.options import SECTIONS, File, Files, Names, Option, Orientation, declared
 
 Command = Callable[..., None]
 
@@ -22,84 +22,56 @@ Overwrite = Annotated[
 ]
 
 
-def _option(flags: str, metavar: str, panel: str, text: str, kind: Any = str) -> Any:
-    """Every option defaults to None, so that one which is not given leaves the --config file's value alone."""
-    info = typer.Option(*flags.split(), metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
-    return Annotated[kind | None, info]
+_ASSIGNMENTS = Option("Any setting, such as omics.mrna.kind=counts.", "KEY=VALUE", flags=("--set",))
+# What the command line parses; everything else stays text until the settings are checked.
+_PARSED_AS: dict[Any, Any] = {bool: bool, int: int, int | None: int, File: Path}
+_REPEATABLE = (Names, Files, Orientation)
 
 
-_OPTIONS = {
-    "clinical": _option("--clinical", "FILE", "Reading", "The clinical table, if it is not among the inputs.", Path),
-    "orientation": _option(
-        "--orientation",
-        "WHERE",
-        "Reading",
-        "Where the patients are: rows or columns, or OMICS=rows for one omics. Recognised by default.",
-        list[str],
-    ),
-    "sample_map": _option("--sample-map", "FILE", "Reading", "A table that translates sample IDs between files.", Path),
-    "headerless": _option("--headerless", "", "Reading", "The matrices have no IDs: match patients by position.", bool),
-    "method": _option("--method", "NAME", "Fitting", f"{', '.join(METHODS)}. Default: {DEFAULT_METHOD}."),
-    "k": _option("-k --k", "N|auto", "Fitting", "The number of subtypes. Default: auto."),
-    "preset": _option("--preset", "NAME", "Fitting", "For mocss and dilcr: fast (default), or paper, as published."),
-    "missing": _option(
-        "--missing", "HOW", "Fitting", "Missing values: mask (default), mean, median, mode, zero, knn or complete."
-    ),
-    "covariates": _option(
-        "--covariate", "COLUMN", "Fitting", "A clinical column to regress out, such as batch. Repeatable.", list[str]
-    ),
-    "signature": _option("--signature", "", "Fitting", "Also find about 50 features that classify patients.", bool),
-    "signature_omics": _option("--signature-omics", "NAME", "Fitting", "Find that signature in this omics."),
-    "truth": _option("--truth", "COLUMN", "Clinical", "Known subtypes to compare with. Never used in fitting."),
-    "time": _option("--time", "COLUMN", "Clinical", "Survival time: COLUMN[,COLUMN][-START][:UNIT], or none."),
-    "event": _option(
-        "--event", "COLUMN", "Clinical", "Survival event: COLUMN[=VALUE,...][:blank=censored|event|unknown]."
-    ),
-    "gene_sets": _option("--gene-sets", "FILE", "Report", "A GMT file of your own gene sets. Repeatable.", list[str]),
-    "umap": _option("--umap", "", "Report", "Add a UMAP of the patients (needs the 'umap' extra).", bool),
-    "seed": _option("--seed", "N", "Running", "Seed of all random choices. Default: 0.", int),
-    "jobs": _option("--jobs", "N", "Running", "Cores to use, which changes no result. Default: all.", int),
-    "device": _option("--device", "NAME", "Running", "Where networks are trained, if any: auto (default), cpu, cuda."),
-    "scheduler": _option("--scheduler", "ADDRESS", "Running", "Resample on this Dask cluster (the 'cluster' extra)."),
-    "config": _option("--config", "FILE", "Running", "Settings in a TOML file. The command line wins.", Path),
-    "assignments": _option(
-        "--set", "KEY=VALUE", "Running", "Any setting, such as omics.mrna.kind=counts. Repeatable.", list[str]
-    ),
-}
-
-READING = ("clinical", "orientation", "sample_map", "headerless")
-FITTING = ("method", "k", "preset", "missing", "covariates", "omics", "parameters")
-SIGNATURE = ("signature", "signature_omics")
-CLINICAL = ("truth", "time", "event")
-REPORTING = ("gene_sets", "umap", "omics")
-# Every command takes these, so that a script can pass them to all.
-RUNNING = ("seed", "jobs", "device")
-
-
-def with_settings(*names: str) -> Callable[[Command], Command]:
-    """Give a command the options for these settings and for running, and pass it one argument, `settings`."""
-    offered = [name for name in _OPTIONS if name in (*names, *RUNNING, "config", "assignments")]
+def with_settings(group: type, without: type | None = None) -> Callable[[Command], Command]:
+    """Give a command the options of this group, and pass it one argument, `settings`."""
+    taken = declared(group).keys() - (declared(without) if without else ())
+    shared = [
+        _parameter(name, kind, option, section)
+        for section, groups in SECTIONS.items()
+        for name, (kind, option) in declared(*groups).items()
+        if name in taken and option.metavar is not None
+    ]
+    shared.append(_parameter("assignments", Names, _ASSIGNMENTS, "Running"))
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def gather(**arguments: Any) -> None:
-            from omitype.workflows.settings import load_settings
+            from omitype.settings.loading import load_settings
 
-            given = {name: value for name in offered if (value := arguments.pop(name)) not in (None, [])}
+            given = {each.name: value for each in shared if (value := arguments.pop(each.name)) not in (None, [])}
             if "orientation" in given:
                 given["orientation"] = _orientation(given["orientation"])
             # One file can serve several commands: each takes only the settings that it uses.
-            settings = load_settings(**given).only(*names)
-            command(**arguments, settings=settings)
+            command(**arguments, settings=load_settings(**given).only(taken))
 
         own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "settings"]
-        keyword = inspect.Parameter.KEYWORD_ONLY
-        shared = [inspect.Parameter(name, keyword, default=None, annotation=_OPTIONS[name]) for name in offered]
         vars(gather)["__signature__"] = inspect.Signature([*own, *shared])
         gather.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
         return gather
 
     return decorate
+
+
+def _parameter(name: str, kind: Any, option: Option, section: str) -> inspect.Parameter:
+    """Every option defaults to None, so that one which is not given leaves the --config file's value alone."""
+    text, default = option.text.replace("`", ""), option.unset if option.default in (None, ()) else option.default
+    if option.metavar and default != "none":
+        text += f" Default: {default}."
+    if kind in _REPEATABLE:
+        text += " Repeatable."
+    info = typer.Option(
+        *option.spellings(name), metavar=option.metavar, help=text, rich_help_panel=section, show_default=False
+    )
+    parsed: Any = list[str] if kind in _REPEATABLE else _PARSED_AS.get(kind, str)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[parsed | None, info]
+    )
 
 
 def _orientation(words: list[str]) -> str | dict[str, str]:

@@ -1,7 +1,7 @@
 """The end of a command: save the result and sum it up in a few lines."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from omitype.cli.terminal import exit_if_failed, say, show_cautions
 from omitype.core.progress import show_progress, step
@@ -16,7 +16,7 @@ def save_and_show(result: "Result", destination: Destination, show: Callable[["R
     with show_progress(), step("Writing the result"):
         result = result.save(destination)
     # Groups that follow a batch are called that before they are called subtypes.
-    notices, n_first = result.summary["notices"], len(result.summary.get("follows_batches", ()))
+    notices, n_first = result.findings.notices, len(result.findings.follows_batches or ())
     show_cautions(notices[:n_first], bold=True)
     show(result)
     _show_findings(result)
@@ -25,25 +25,25 @@ def save_and_show(result: "Result", destination: Destination, show: Callable[["R
     for name in ("report.html", "subtypes.tsv", "model"):
         if name in destination.writes and (destination.folder / name).exists():
             say(f"{name.partition('.')[0].capitalize() + ':':<10}{destination.folder / name}")
-    exit_if_failed(result.summary)
+    exit_if_failed(result.findings.failed)
 
 
 def show_subtypes(result: "Result") -> None:
     """Print the verdict and the size of each subtype."""
     from omitype.core.labels import subtype_order
 
-    summary = result.summary
-    k, n, supported = summary["k"], summary["n_samples"], summary["subtypes_supported"]
+    k, n = result.findings.k, result.findings.n_samples
+    supported, p = result.subtyping.supported, result.subtyping.null_p
     # Support means that no null cohort did as well, so its p is a bound.
-    null_p = "" if summary["null_p"] is None else f" (p {'<=' if supported else '='} {summary['null_p']:.2g})"
+    null_p = "" if p is None else f" (p {'<=' if supported else '='} {p:.2g})"
     if supported is False:
         say(f"No evidence of discrete subtypes{null_p}.", "yellow", bold=True)
         say(f"The {k} groups below divide {n:,} patients, but a cohort without subtypes divides as well.")
     else:
         say(f"{k} subtype{'s' if k > 1 else ''} among {n:,} patients", bold=True)
-    if summary["method"]:
+    if result.method.method:
         verdict = f" There is evidence of discrete subtypes{null_p}." if supported else ""
-        say(f"{summary['method_title']}, with k {origin_of_k(summary)}.{verdict}")
+        say(f"{result.method.method_title}, with k {origin_of_k(result)}.{verdict}")
     sizes = result.subtypes["subtype"].value_counts()
     stability = (
         result.tables["subtype_stability"].set_index("subtype") if "subtype_stability" in result.tables else None
@@ -56,21 +56,21 @@ def show_subtypes(result: "Result") -> None:
     say()
 
 
-def origin_of_k(summary: Mapping[str, Any]) -> str:
-    if summary["k_chosen_automatically"]:
+def origin_of_k(result: "Result") -> str:
+    if result.subtyping.k_chosen_automatically:
         return "chosen from the data"
-    return "as given" if summary["settings"]["k"] else "by default, for lack of patients"
+    return "as given" if result.provenance.settings.k else "by default, for lack of patients"
 
 
 def _show_findings(result: "Result") -> None:
     """Print the survival test and the agreement with known subtypes, where there are any."""
-    summary, tables = result.summary, result.tables
-    if summary["survival_p"] is not None:
-        relation = "<=" if summary["survival_p_is_bound"] else "="
+    findings, tables = result.findings, result.tables
+    if findings.survival_p is not None:
+        relation = "<=" if findings.survival_p_is_bound else "="
         test = tables["survival_tests"].iloc[0]
-        n, everyone = test["n_patients"], summary["n_samples"]
+        n, everyone = test["n_patients"], findings.n_samples
         basis = f", from {n:,} of {everyone:,} patients ({test['n_events']:,} events)" if n < everyone else ""
-        say(f"{test['title']}: permutation log-rank p {relation} {summary['survival_p']:.2g}{basis}")
+        say(f"{test['title']}: permutation log-rank p {relation} {findings.survival_p:.2g}{basis}")
     if "agreement" in tables:
         row = tables["agreement"].iloc[0]
         say(f"Agreement with '{row['truth']}': NMI {row['nmi']:.2f}, ARI {row['ari']:.2f}")

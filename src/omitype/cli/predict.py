@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from omitype.cli.options import CLINICAL, READING, RUNNING, Inputs, Out, Overwrite, with_settings
+from omitype.cli.options import Inputs, Out, Overwrite, with_settings
 from omitype.cli.outcome import save_and_show
 from omitype.cli.terminal import say
 from omitype.results.output import Destination
+from omitype.settings.options import PredictOptions
 
 if TYPE_CHECKING:
     from omitype.results.result import Result
-    from omitype.workflows.settings import Settings
+    from omitype.settings.values import Settings
 
 ModelFolder = Annotated[
     Path, typer.Argument(metavar="MODEL", help="The folder OUT/model of a fit.", show_default=False)
@@ -23,7 +24,7 @@ Calibrate = Annotated[
 ]
 
 
-@with_settings(*READING, *CLINICAL, *RUNNING)
+@with_settings(PredictOptions)
 def predict(
     model: ModelFolder,
     inputs: Inputs,
@@ -40,12 +41,13 @@ def predict(
 
 
 def _show_calls(result: "Result") -> None:
-    summary, tables = result.summary, result.tables
     from omitype.analysis.replication.section import verdict
     from omitype.report.blocks import Results
 
-    say(verdict(Results(tables, summary)), None if summary["replicated"] else "yellow", bold=True)
-    say(f"{summary['n_classified']:,} of {summary['n_samples']:,} patients classified", bold=True)
+    tables, validation = result.tables, result.validation
+    assert validation is not None
+    say(verdict(Results(tables, result.summary)), None if validation.replicated else "yellow", bold=True)
+    say(f"{validation.n_classified:,} of {result.findings.n_samples:,} patients classified", bold=True)
     for row in tables["prediction_coverage"].query("n_patients > 0").to_dict("records"):
         reserve = f", and {row['n_reserve_matched']:,} of those in reserve" if row["n_reserve_matched"] else ""
         say(f"{row['omics']}: {row['n_matched']:,} of the model's {row['n_model_features']:,} features{reserve}")

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from omitype.cli.options import CLINICAL, READING, REPORTING, RUNNING, Inputs, Out, Overwrite, with_settings
+from omitype.cli.options import Inputs, Out, Overwrite, with_settings
 from omitype.cli.outcome import save_and_show, show_subtypes
 from omitype.results.output import Destination
+from omitype.settings.options import ReportOptions
 
 if TYPE_CHECKING:
-    from omitype.workflows.settings import Settings
+    from omitype.settings.values import Settings
 
 Subtypes = Annotated[
     Path,
@@ -18,10 +19,10 @@ Subtypes = Annotated[
 ]
 
 
-@with_settings(*READING, *CLINICAL, *REPORTING, *RUNNING)
+@with_settings(ReportOptions)
 def report(inputs: Inputs, subtypes: Subtypes, out: Out, settings: "Settings", overwrite: Overwrite = False) -> None:
     """Write the report on any labelling: a fit's, or another tool's."""
     destination = Destination(out, "report", overwrite, [*inputs, subtypes, *settings.files])
-    from omitype.workflows.run import report_command
+    from omitype.workflows.report import report_command
 
     save_and_show(report_command(inputs, subtypes, settings, destination.folder), destination, show_subtypes)

@@ -4,26 +4,16 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from omitype.cli.options import (
-    CLINICAL,
-    FITTING,
-    READING,
-    REPORTING,
-    RUNNING,
-    SIGNATURE,
-    Inputs,
-    Out,
-    Overwrite,
-    with_settings,
-)
+from omitype.cli.options import Inputs, Out, Overwrite, with_settings
 from omitype.cli.outcome import save_and_show, show_subtypes
 from omitype.results.output import Destination
+from omitype.settings.options import FitOptions, Reading, RunOptions
 
 if TYPE_CHECKING:
-    from omitype.workflows.settings import Settings
+    from omitype.settings.values import Settings
 
 
-@with_settings(*FITTING, *SIGNATURE, *CLINICAL, *REPORTING, *RUNNING, "scheduler")
+@with_settings(RunOptions, without=Reading)
 def demo(out: Out, settings: "Settings", overwrite: Overwrite = False) -> None:
     """Run on the bundled cohort: 92 adrenocortical tumours with five omics."""
     settings = settings.model_copy(update={"truth": settings.truth or "subtype"})
@@ -33,13 +23,13 @@ def demo(out: Out, settings: "Settings", overwrite: Overwrite = False) -> None:
         )
 
 
-@with_settings(*READING, *FITTING, *SIGNATURE, *CLINICAL, *REPORTING, *RUNNING, "scheduler")
+@with_settings(RunOptions)
 def run(inputs: Inputs, out: Out, settings: "Settings", overwrite: Overwrite = False) -> None:
     """Find subtypes, then write the report on them."""
     _fit_and_save("run", inputs, out, settings, overwrite)
 
 
-@with_settings(*READING, *FITTING, *SIGNATURE, *CLINICAL, *RUNNING, "scheduler")
+@with_settings(FitOptions)
 def fit(inputs: Inputs, out: Out, settings: "Settings", overwrite: Overwrite = False) -> None:
     """Find subtypes and save the model, without a report."""
     _fit_and_save("fit", inputs, out, settings, overwrite)

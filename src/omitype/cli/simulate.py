@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from omitype.cli.options import RUNNING, Out, Overwrite, with_settings
+from omitype.cli.options import Out, Overwrite, with_settings
 from omitype.cli.terminal import say
 from omitype.core.errors import InputError
 from omitype.core.progress import show_progress, step
 from omitype.results.output import Destination
+from omitype.settings.options import Configured
 
 if TYPE_CHECKING:
-    from omitype.workflows.settings import Settings
+    from omitype.settings.values import Settings
 
 _REALISTIC, _DILCR = "The realistic cohort", "The DILCR paper's simulation"
 
@@ -20,7 +21,7 @@ def _option(metavar: str, text: str, *flags: str, panel: str = _REALISTIC) -> An
     return typer.Option(*flags, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
 
 
-@with_settings(*RUNNING)
+@with_settings(Configured)
 def simulate(
     out: Out,
     settings: "Settings",
@@ -72,7 +73,8 @@ def simulate(
     destination = Destination(out, "simulate", overwrite, template or ())
 
     from omitype.io import read
-    from omitype.results.summary import summarise
+    from omitype.results.parts import MainFindings, Provenance
+    from omitype.results.result import Result
     from omitype.simulate import cohort, dilcr_cohort
     from omitype.simulate.files import write_cohort
 
@@ -89,7 +91,8 @@ def simulate(
         assert made.clinical is not None
         k, n = made.clinical["subtype"].nunique(), len(made.samples)
         words = [*(["--dilcr"] if dilcr else []), *_words(realistic | of_paper)]
-        with destination.staged(summarise("simulate", settings, arguments=words, k=k, n_samples=n)) as folder:
+        record = Result(Provenance.of("simulate", words, settings, {}), MainFindings(k, n))
+        with destination.staged(record.summary) as folder:
             write_cohort(made, folder)
     say(f"{n:,} patients {f'in {k} subtypes' if k > 1 else 'without subtypes'}, in {destination.folder}", bold=True)
     for name, table in made.views.items():

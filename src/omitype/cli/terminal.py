@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import typer
+
+from omitype.core.notices import Notice
 
 
 def printable(text: str) -> str:
@@ -17,17 +18,17 @@ def say(text: str = "", colour: str | None = None, bold: bool = False) -> None:
     typer.secho(printable(text), fg=colour, bold=bold or None)
 
 
-def show_cautions(notices: Iterable[Mapping[str, str]], bold: bool = False) -> None:
+def show_cautions(notices: Iterable[Notice], bold: bool = False) -> None:
     """Print the notices that may change how a result should be read."""
     for notice in notices:
-        if notice["level"] == "caution":
-            say(f"Caution: {notice['message']}", "yellow", bold=bold)
+        if notice.level == "caution":
+            say(f"Caution: {notice.message}", "yellow", bold=bold)
 
 
-def exit_if_failed(summary: Mapping[str, Any]) -> None:
+def exit_if_failed(failed: Mapping[str, str]) -> None:
     """End with status 1 if a part of the analysis or the report failed; the rest has been written."""
-    for part, message in summary["failed"].items():
+    for part, message in failed.items():
         typer.echo(printable(f"Failed ({part}): {message}"), err=True)
-    if summary["failed"]:
+    if failed:
         typer.echo("This is a fault in omitype. Everything else was written.", err=True)
         raise typer.Exit(1)

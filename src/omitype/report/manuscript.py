@@ -51,7 +51,7 @@ def _on_multiple_tests(results: Results) -> Iterator[str]:
 
 def software(results: Results, of_fit: bool = False) -> str:
     """The version and seed of this run, or of the earlier fit that it describes."""
-    record = results.summary.get("fit_software", results.summary) if of_fit else results.summary
+    record = (results.summary.get("fit_software") or results.summary) if of_fit else results.summary
     version = record.get("versions", {}).get("omitype")
     return f"omitype{f' {version}' if version else ''} (seed {record.get('seed', 0)})"
 
@@ -77,8 +77,8 @@ def on_fitting(results: Results) -> Iterator[str]:
     preset = summary.get("parameters", {}).get("preset")
     if preset:
         yield f"The '{preset}' preset was used."
-    if settings.get("missing", "mask") == "mask" and has_gaps(results) and summary.get("method_on_missing_omics"):
-        yield summary["method_on_missing_omics"]
+    if settings.get("missing", "mask") == "mask" and has_gaps(results) and summary.get("method_missing_omics"):
+        yield summary["method_missing_omics"]
     yield from _on_selection(results)
     if results.has("subtype_stability"):
         repeated = " patients and repeating only the clustering of their embedding" if preset == "paper" else ""

@@ -25,16 +25,12 @@ MIN_STABILITY = 0.6
 
 @dataclass(frozen=True)
 class Fit:
-    """Subtypes, with the fitted estimator and the preprocessing behind them.
-
-    `null_p` is the p-value of the test for discrete subtypes, or None if the cohort is too small for it.
-    """
+    """Subtypes, with the fitted estimator and the preprocessing behind them."""
 
     subtyping: Subtyping
     estimator: Method
     preparation: Preparation
     k: int
-    null_p: float | None
 
 
 def find_subtypes(
@@ -57,6 +53,7 @@ def find_subtypes(
     data.axes_only()
 
     evidence = weigh_k(data, seed)
+    automatic = k is None and evidence.p is not None
     k = evidence.k if k is None else k
     labels = estimator.set_params(n_clusters=k).fit(data).labels_
     votes = resampled_votes(estimator, data, seed)
@@ -77,8 +74,8 @@ def find_subtypes(
     notices = (*preparation.notices, *_notices(estimator, data, evidence, tables))
     tables = {name: table for name, table in (tables | estimator.tables()).items() if len(table)}
     embedding = pd.DataFrame(estimator.embedding_, index=data.samples)
-    subtyping = Subtyping(subtypes, embedding, evidence.supported, tables, notices)
-    return Fit(subtyping, estimator, preparation, k, evidence.p)
+    subtyping = Subtyping(subtypes, embedding, evidence.supported, tables, notices, evidence.p, automatic)
+    return Fit(subtyping, estimator, preparation, k)
 
 
 def prepare_for(
@@ -87,12 +84,13 @@ def prepare_for(
     view_options: Mapping[str, Mapping[str, Any]] | None = None,
     missing: Missing = "mask",
     covariates: pd.DataFrame | None = None,
+    default: ViewOptions | None = None,
 ) -> Preparation:
-    """Preprocess the omics for an estimator, or refuse them. This is all of a fit that `omitype check` runs.
+    """Preprocess the omics for an estimator, or refuse them. `check`, `fit` and `compare` all do it here.
 
-    None stands for a method that is known to accept the cohort, with the default preprocessing.
+    Without an estimator, no method's limits are checked, and the preprocessing starts from `default`.
     """
-    cohort, default = Cohort(views), ViewOptions()
+    cohort, default = Cohort(views), default or ViewOptions()
     if estimator is not None:
         estimator.check_size(len(cohort.samples), len(cohort.views))
         default = estimator.view_options()

@@ -1,16 +1,23 @@
 """What fitting hands to analysis: who is in which subtype, and the evidence for it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from __future__ import annotations
 
-import pandas as pd
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING
 
 from omitype.core.notices import Notice
+
+if TYPE_CHECKING:  # The command line reads PATIENT_FILES before it loads any numerical library.
+    import pandas as pd
 
 
 @dataclass(frozen=True)
 class Subtyping:
     """A labelling of patients. Labels from another tool have only `subtypes`, with only its first column.
+
+    A field's metadata says where it is saved: a `file` beside summary.json, for a table indexed by `sample`, or a
+    `key` of summary.json. Saving, opening and later reports follow from that, and older results get its default.
 
     Attributes
     ----------
@@ -21,6 +28,8 @@ class Subtyping:
         Patients x dimensions, indexed by `sample`: the representation that was clustered.
     supported
         Whether the null test found evidence of discrete subtypes; None if it was not run.
+    null_p
+        That test's p-value.
     tables
         Tidy tables with a plain index, any of which may be absent:
 
@@ -37,8 +46,15 @@ class Subtyping:
           `n_constant`, `n_mostly_missing`, `n_sex_linked`, `n_less_variable`, `n_features_used`, `n_imputed`.
     """
 
-    subtypes: pd.DataFrame
+    subtypes: pd.DataFrame = field(metadata={"file": "subtypes.tsv"})
     embedding: pd.DataFrame | None = None
-    supported: bool | None = None
+    supported: bool | None = field(default=None, metadata={"key": "subtypes_supported"})
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
+    null_p: float | None = field(default=None, metadata={"key": "null_p"})
+    k_chosen_automatically: bool = field(default=False, metadata={"key": "k_chosen_automatically"})
+
+
+# By field.
+PATIENT_FILES = {each.name: each.metadata["file"] for each in fields(Subtyping) if "file" in each.metadata}
+SUMMARY_KEYS = {each.name: each.metadata["key"] for each in fields(Subtyping) if "key" in each.metadata}

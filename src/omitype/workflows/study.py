@@ -20,7 +20,7 @@ from omitype.cohort import Cohort
 from omitype.core.errors import InputError, import_extra
 from omitype.core.notices import Notice, examples
 from omitype.io import sources
-from omitype.workflows.settings import Settings
+from omitype.settings.values import Settings
 
 # A Cohort, one input of `omitype.read`, or a list of them.
 Source = Any

@@ -9,8 +9,9 @@ from typing import Any
 from omitype.core.errors import InputError, OmitypeError
 from omitype.results.output.record import ADDED_REPORT, SUMMARY, own_files, read_summary, stays_inside, write_summary
 from omitype.results.output.staging import Staging, sole_use
+from omitype.subtyping.subtypes import PATIENT_FILES
 
-_FIT = ("subtypes.tsv", "model", "evidence", "signature.tsv", "signature_agreement.tsv")
+_FIT = (*PATIENT_FILES.values(), "model", "evidence", "signature.tsv", "signature_agreement.tsv")
 _REPORT = ("report.html", "tables", "figures")
 _WRITES = {
     "fit": _FIT,

@@ -1,12 +1,12 @@
 """summary.json as the record of a result: which command made it, and which files are its own."""
 
 import json
-import math
 from collections.abc import Mapping
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
 from omitype.core.errors import InputError
+from omitype.core.plain import plain
 
 FORMAT_VERSION = 1
 SUMMARY = "summary.json"
@@ -47,16 +47,3 @@ def stays_inside(folder: Path, name: str) -> bool:
         return False
     parent = (folder / name).parent
     return parent.resolve() == folder.resolve() / PurePath(name).parent
-
-
-def plain(value: Any) -> Any:
-    """A value in JSON's own types. JSON has no NaN or infinity, so they become None."""
-    if hasattr(value, "tolist"):
-        return plain(value.tolist())
-    if isinstance(value, Mapping):
-        return {str(key): plain(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(inner) for inner in value]
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    return value if value is None or isinstance(value, int | str) else str(value)

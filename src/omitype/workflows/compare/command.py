@@ -1,27 +1,29 @@
-"""The work of `omitype compare`: settle the patients and k, then have every entrant fitted and scored."""
+"""The work of `omitype compare`: settle the patients and k, then have every candidate fitted and scored."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
 from omitype.cohort import Cohort
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice
-from omitype.core.parallel import workers
-from omitype.core.progress import show_progress, step
+from omitype.core.progress import step
 from omitype.methods.registry import DEFAULT_METHOD, METHODS, entry
-from omitype.preprocess import Missing, Preparation, Prepared, ViewOptions, prepare
+from omitype.preprocess import Missing, Prepared, ViewOptions
+from omitype.results.parts import ComparisonRecord, MainFindings, MethodRecord, Provenance
 from omitype.results.result import Result
-from omitype.results.summary import summarise
+from omitype.settings.keywords import shows_settings
+from omitype.settings.loading import load_settings
+from omitype.settings.options import CompareOptions
+from omitype.settings.values import Settings
 from omitype.subtyping.evidence import weigh_k
-from omitype.subtyping.omics import require_comparable
-from omitype.workflows.compare.entrants import fit_all, method_entrants, omics_entrants
+from omitype.subtyping.fitting import prepare_for
+from omitype.subtyping.subtypes import Subtyping
+from omitype.workflows.compare.candidates import fit_all, method_candidates, omics_candidates
 from omitype.workflows.compare.scores import score_tables
-from omitype.workflows.settings import Settings, load_settings
-from omitype.workflows.study import Source, Study, load_study
+from omitype.workflows.steps import CohortInput, working_on
 
 # Below this, too few patients have every omics for a comparison among them alone to mean anything.
 MIN_COMPLETE_PATIENTS = 30
@@ -32,8 +34,13 @@ PICKING_CAUTION = Notice(
 )
 
 
+@shows_settings
 def compare(
-    cohort: Source, methods: Iterable[str] | None = None, *, all_patients: bool = False, **settings: Any
+    cohort: CohortInput,
+    methods: Iterable[str] | None = None,
+    *,
+    all_patients: bool = False,
+    **settings: Unpack[CompareOptions],
 ) -> Result:
     """Cluster a cohort with several methods, and each omics alone with the default method, and score them all.
 
@@ -45,8 +52,8 @@ def compare(
         Names as for `--method`; all of them by default.
     all_patients
         Keep the patients who lack an omics. An omics alone then covers fewer patients than the methods do.
-    settings
-        As for `omitype.run`, except that `parameters` holds one mapping per method: `{"snf": {"n_rounds": 30}}`.
+    parameters
+        Unlike for `omitype.run`, one mapping per method: `{"snf": {"n_rounds": 30}}`.
 
     Returns
     -------
@@ -59,48 +66,44 @@ def compare(
     return compare_command(cohort, methods, all_patients, load_settings(**settings))
 
 
-def compare_command(source: Source, methods: Iterable[str] | None, all_patients: bool, settings: Settings) -> Result:
+def compare_command(
+    source: CohortInput, methods: Iterable[str] | None, all_patients: bool, settings: Settings
+) -> Result:
     """Do the work of `compare`."""
     given = [methods] if isinstance(methods, str) else methods or METHODS
     names = list(dict.fromkeys(str(name).lower() for name in given))
-    entrants = method_entrants(names, settings)
-    with show_progress(), workers(settings.jobs, settings.scheduler):
-        with step("Reading"):
-            study = load_study(source, settings)
+    candidates = method_candidates(names, settings)
+    with working_on(source, settings) as study:
         cohort, notices = _patients(study.cohort, all_patients, settings.missing)
-        preparation_for = cache(partial(_prepare, cohort, study, settings))
+        preparation_for = cache(
+            partial(prepare_for, None, cohort.views, study.view_options, settings.missing, study.covariates)
+        )
         with step("Preprocessing"):
             preparation = preparation_for(ViewOptions())
         data = preparation.data
-        require_comparable(data)
-        data.axes_only()
-        k, k_facts, k_tables = _choose_k(data, settings)
+        k, evidence = _choose_k(data, settings)
         if len(data.views) > 1:
-            entrants += omics_entrants(data.views, settings)
-        for entrant in entrants:
-            entrant.estimator.set_params(n_clusters=k)
-        outcomes = fit_all(entrants, preparation_for, settings.seed)
+            candidates += omics_candidates(data.views, settings)
+        for candidate in candidates:
+            candidate.estimator.set_params(n_clusters=k)
+        clusterings = fit_all(candidates, preparation_for, settings.seed)
         with step("Testing the subtypes"):
-            tables = score_tables(entrants, outcomes, study, settings) | {"preprocessing": preparation.table} | k_tables
+            tables = score_tables(candidates, clusterings, study, settings) | {"preprocessing": preparation.table}
     tested = "survival_p" in tables["comparison"]
     words = [*(["--method", ",".join(names)] if methods else []), *(["--all-patients"] if all_patients else [])]
-    summary = summarise(
-        "compare",
-        settings,
-        arguments=[*(study.inputs or ["INPUT"]), *words],
-        notices=[*study.notices, *notices, *preparation.notices, *([PICKING_CAUTION] if tested else [])],
-        checksums=study.checksums,
-        k=k,
-        n_samples=len(data),
-        **k_facts,
-        methods=names,
-        omics_alone_method=entry(DEFAULT_METHOD).title,
-        parameters={each.name: each.estimator.get_params(deep=False) for each in entrants if each.omics is None},
-        truth=settings.truth,
-        endpoint=study.clinical.endpoints[0].title if tested and study.clinical else None,
-        failed={name: outcome.reason for name, outcome in outcomes.items() if outcome.our_fault},
+    notices = [*study.notices, *notices, *preparation.notices, *([PICKING_CAUTION] if tested else [])]
+    failed = {name: clustering.reason for name, clustering in clusterings.items() if clustering.our_fault}
+    parameters = {each.name: each.estimator.get_params(deep=False) for each in candidates if each.omics is None}
+    endpoint = study.clinical.endpoints[0].title if tested and study.clinical else None
+    return Result(
+        Provenance.of("compare", [*(study.inputs or ["INPUT"]), *words], settings, study.checksums),
+        MainFindings(k, len(data), tuple(dict.fromkeys(notices)), failed=failed),
+        evidence,
+        tables,
+        MethodRecord(parameters=parameters),
+        inputs=(*study.inputs, *settings.files),
+        comparison=ComparisonRecord(tuple(names), entry(DEFAULT_METHOD).title, settings.truth, endpoint),
     )
-    return Result(summary, tables, inputs=(*study.inputs, *settings.files))
 
 
 def _patients(cohort: Cohort, keep_all: bool, missing: Missing) -> tuple[Cohort, list[Notice]]:
@@ -121,17 +124,13 @@ def _patients(cohort: Cohort, keep_all: bool, missing: Missing) -> tuple[Cohort,
     return cohort.complete(), [Notice(message, "caution")]
 
 
-def _prepare(cohort: Cohort, study: Study, settings: Settings, default: ViewOptions) -> Preparation:
-    options = {name: replace(default, **changes) for name, changes in study.view_options.items()}
-    return prepare(cohort, options, default=default, missing=settings.missing, covariates=study.covariates)
-
-
-def _choose_k(data: Prepared, settings: Settings) -> tuple[int, dict[str, Any], dict[str, pd.DataFrame]]:
-    """k, with what the summary and the tables say about its choice."""
+def _choose_k(data: Prepared, settings: Settings) -> tuple[int, Subtyping]:
+    """k, and the evidence on it as a subtyping of nobody."""
+    nobody = pd.DataFrame()
     if settings.k is not None:
-        return settings.k, {}, {}
+        return settings.k, Subtyping(nobody)
     evidence = weigh_k(data, settings.seed)
     if evidence.table is None:
-        return evidence.k, {}, {}
-    facts = {"k_chosen_automatically": True, "subtypes_supported": evidence.supported, "null_p": evidence.p}
-    return evidence.k, facts, {"k_evidence": evidence.table.assign(chosen=evidence.table["k"] == evidence.k)}
+        return evidence.k, Subtyping(nobody)
+    tables = {"k_evidence": evidence.table.assign(chosen=evidence.table["k"] == evidence.k)}
+    return evidence.k, Subtyping(nobody, None, evidence.supported, tables, (), evidence.p, k_chosen_automatically=True)

@@ -12,23 +12,23 @@ from omitype.analysis.agreement.summary import normalised_mutual_information, sc
 from omitype.analysis.survival import logrank_best_of
 from omitype.core.parallel import map_tasks
 from omitype.methods.partitions import adjusted_rand, cross_table
-from omitype.workflows.compare.entrants import Entrant, Outcome
-from omitype.workflows.settings import Settings
+from omitype.settings.values import Settings
+from omitype.workflows.compare.candidates import Candidate, Clustering
 from omitype.workflows.study import Study
 
 
 def score_tables(
-    entrants: list[Entrant], outcomes: Mapping[str, Outcome], study: Study, settings: Settings
+    candidates: list[Candidate], clusterings: Mapping[str, Clustering], study: Study, settings: Settings
 ) -> dict[str, pd.DataFrame]:
     """The tables that docs/compare.md describes."""
-    labellings = {name: outcome.labels for name, outcome in outcomes.items() if outcome.labels is not None}
+    labellings = {name: clustering.labels for name, clustering in clusterings.items() if clustering.labels is not None}
     rows, not_run = [], []
-    for entrant in entrants:
-        row, outcome = {"method": entrant.name, "title": entrant.title}, outcomes[entrant.name]
-        if outcome.measures is None:
-            not_run.append(row | {"reason": outcome.reason})
+    for candidate in candidates:
+        row, clustering = {"method": candidate.name, "title": candidate.title}, clusterings[candidate.name]
+        if clustering.measures is None:
+            not_run.append(row | {"reason": clustering.reason})
         else:
-            rows.append({**row, "kind": "method" if entrant.omics is None else "omics", **outcome.measures})
+            rows.append({**row, "kind": "method" if candidate.omics is None else "omics", **clustering.measures})
     tables = {
         "comparison": pd.DataFrame(rows).join(_clinical_scores(labellings, study, settings), on="method"),
         "comparison_agreement": _agreement(labellings),

@@ -1,7 +1,7 @@
 """The work of `omitype predict`: classify, test, and set the discovery's figures beside the new ones."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -9,25 +9,31 @@ from omitype.analysis import Findings
 from omitype.analysis.characterisation import validate_subtypes
 from omitype.analysis.context import Context, Validation
 from omitype.core.errors import InputError, OmitypeError
-from omitype.core.parallel import workers
-from omitype.core.progress import show_progress, step
+from omitype.core.progress import step
 from omitype.model import UNCLASSIFIED, Model, load
 from omitype.model.storage import MANIFEST, model_folder
+from omitype.results.parts import MainFindings, MethodRecord, Provenance, ValidationRecord
 from omitype.results.result import Result
-from omitype.results.summary import facts_of_findings, summarise
+from omitype.settings.keywords import shows_settings
+from omitype.settings.loading import load_settings
+from omitype.settings.options import PredictOptions, declared
+from omitype.settings.values import Settings
 from omitype.subtyping.subtypes import Subtyping
-from omitype.workflows.settings import Settings, load_settings
-from omitype.workflows.study import Source, checksum, load_study
+from omitype.workflows.steps import CohortInput, working_on
+from omitype.workflows.study import checksum
 
 
-def predict(model: Model | Result | str | Path, cohort: Source, calibrate: bool = False, **settings: Any) -> Result:
+@shows_settings
+def predict(
+    model: Model | Result | str | Path, cohort: CohortInput, calibrate: bool = False, **settings: Unpack[PredictOptions]
+) -> Result:
     """Classify a second cohort and test the subtypes in it, as `omitype predict` does.
 
     Parameters
     ----------
     model
         A model, its folder, or a fit's result. The last two bring the discovery's survival and clinical figures.
-    cohort, settings
+    cohort
         As for `omitype.run`.
     calibrate
         As for `Model.predict`.
@@ -37,18 +43,18 @@ def predict(model: Model | Result | str | Path, cohort: Source, calibrate: bool 
     Result
         With the table of `Model.predict` as `subtypes`. Its `save` writes the validation report.
     """
-    return predict_command(model, cohort, load_settings(**settings), calibrate)
+    return predict_command(model, cohort, load_settings(**settings).only(declared(PredictOptions)), calibrate)
 
 
-def predict_command(given: Model | Result | str | Path, source: Source, settings: Settings, calibrate: bool) -> Result:
+def predict_command(
+    given: Model | Result | str | Path, source: CohortInput, settings: Settings, calibrate: bool
+) -> Result:
     """Do the work of `predict`."""
     folder = model_folder(Path(given)) if isinstance(given, str | Path) else None
     model = load(folder) if folder else given.model if isinstance(given, Result) else given
     if not isinstance(model, Model):
         raise InputError("There is no model here. Give the result of a fit, its `model`, or the folder OUT/model.")
-    with show_progress(), workers(settings.jobs):
-        with step("Reading"):
-            study = load_study(source, settings, model.features)
+    with working_on(source, settings, model.features) as study:
         with step("Classifying"):
             prediction = model.classify(study.cohort, calibrate, validate=True)
         with step("Validating"):
@@ -59,24 +65,22 @@ def predict_command(given: Model | Result | str | Path, source: Source, settings
             calls = Subtyping(prediction.subtypes)
             findings = validate_subtypes(Context(study.cohort, calls, study.clinical, settings, validation=validation))
     subtypes = prediction.subtypes
-    summary = summarise(
-        "predict",
-        settings,
-        arguments=[folder or "MODEL", *(study.inputs or ["INPUT"]), *(["--calibrate"] if calibrate else [])],
-        method=model.method,
-        description=model.description,
-        notices=(*study.notices, *prediction.notices, *findings.notices),
-        checksums=study.checksums | ({MANIFEST: checksum(folder / MANIFEST)} if folder else {}),
-        k=len(model.sizes),
-        n_samples=len(subtypes),
-        n_classified=int((subtypes["subtype"] != UNCLASSIFIED).sum()),
-        calibrated=calibrate,
-        replicated=prediction.replication.replicated if prediction.replication else None,
-        classifier_agreement=model.agreement,
-        discovery_survival_p=_same_endpoint_p(findings),
-        **facts_of_findings(findings),
+    arguments = [folder or "MODEL", *(study.inputs or ["INPUT"]), *(["--calibrate"] if calibrate else [])]
+    checksums = study.checksums | ({MANIFEST: checksum(folder / MANIFEST)} if folder else {})
+    return Result(
+        Provenance.of("predict", arguments, settings, checksums),
+        MainFindings.of(len(model.sizes), len(subtypes), (*study.notices, *prediction.notices), findings),
+        calls,
+        findings.tables,
+        MethodRecord.of(model.method, model.description, model.agreement, {}),
+        inputs=(*study.inputs, *settings.files, *filter(None, [folder])),
+        validation=ValidationRecord(
+            n_classified=int((subtypes["subtype"] != UNCLASSIFIED).sum()),
+            calibrated=calibrate,
+            discovery_survival_p=_same_endpoint_p(findings),
+            replicated=prediction.replication.replicated if prediction.replication else None,
+        ),
     )
-    return Result(summary, findings.tables, subtypes, inputs=(*study.inputs, *settings.files, *filter(None, [folder])))
 
 
 def _result_around(path: Path, model: Model) -> Result | None:
@@ -92,8 +96,9 @@ def _result_around(path: Path, model: Model) -> Result | None:
 
 def _main_test(result: Result | None) -> dict[str, Any] | None:
     """A fit without a report has this one survival test, in its summary."""
-    test = {key: result.summary.get(f"survival_{key}") for key in ("endpoint", "p", "p_is_bound") if result}
-    return test if test.get("endpoint") else None
+    if result is None or (found := result.findings).survival_endpoint is None:
+        return None
+    return {"endpoint": found.survival_endpoint, "p": found.survival_p, "p_is_bound": found.survival_p_is_bound}
 
 
 def _same_endpoint_p(findings: Findings) -> float | None:

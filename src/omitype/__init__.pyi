@@ -1,0 +1,35 @@
+from . import analysis as analysis
+from . import clinical as clinical
+from . import figures as figures
+from . import io as io
+from . import methods as methods
+from . import preprocess as preprocess
+from . import simulate as simulate
+from .cohort import Cohort as Cohort
+from .core.errors import InputError as InputError
+from .core.errors import OmitypeError as OmitypeError
+from .io import read as read
+from .methods.classical.icluster import IClusterBayes as IClusterBayes
+from .methods.classical.joined import JoinedKMeans as JoinedKMeans
+from .methods.classical.joined import JoinedSpectral as JoinedSpectral
+from .methods.classical.lracluster import LRAcluster as LRAcluster
+from .methods.classical.mcca import MCCA as MCCA
+from .methods.classical.multinmf import MultiNMF as MultiNMF
+from .methods.classical.nemo import NEMO as NEMO
+from .methods.classical.pinsplus import PINSPlus as PINSPlus
+from .methods.classical.rmkl import RMKLLPP as RMKLLPP
+from .methods.classical.snf import SNF as SNF
+from .methods.consensus import Consensus as Consensus
+from .methods.deep.dilcr import DILCR as DILCR
+from .methods.deep.mocss import MOCSS as MOCSS
+from .methods.gcca import GCCA as GCCA
+from .model import Model as Model
+from .model import load as load
+from .results.result import Result as Result
+from .workflows.compare import compare as compare
+from .workflows.predict import predict as predict
+from .workflows.report import characterise as characterise
+from .workflows.run import fit as fit
+from .workflows.run import run as run
+
+__version__: str

@@ -1,0 +1,142 @@
+"""The typed parts of a `Result`. Each field is the key of that name in summary.json.
+
+A field that is added later needs a default, which the results of earlier versions then get.
+"""
+
+import platform
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from omitype import __version__
+from omitype.core.notices import Notice
+from omitype.methods.description import Description
+from omitype.methods.registry import METHODS
+from omitype.settings.values import Settings
+
+if TYPE_CHECKING:
+    from omitype.analysis import Findings
+
+_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "torch")
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What it takes to repeat a result."""
+
+    command: str
+    command_line: str
+    seed: int
+    settings: Settings
+    versions: dict[str, str]
+    checksums: dict[str, str]
+
+    @classmethod
+    def of(
+        cls, command: str, arguments: Iterable[str | Path], settings: Settings, checksums: Mapping[str, str]
+    ) -> Self:
+        """`arguments` are the words of the command line that are neither settings nor the output folder."""
+        line = shlex.join(["omitype", command, *map(str, arguments), *settings.as_options(), "-o", "OUT"])
+        libraries = {name: version(name) for name in (*_LIBRARIES, *(["umap-learn"] if settings.umap else []))}
+        versions = {"omitype": __version__, "python": platform.python_version(), **libraries}
+        return cls(command, line, settings.seed, settings, versions, dict(checksums))
+
+
+@dataclass(frozen=True)
+class MethodRecord:
+    """The method that found the subtypes. It is empty for another tool's labels."""
+
+    method: str | None = None
+    method_title: str | None = None
+    method_description: str | None = None
+    method_missing_omics: str | None = None
+    citations: tuple[str, ...] = ()
+    parameters: dict[str, Any] = field(default_factory=dict)
+    classifier_agreement: float | None = None
+
+    @classmethod
+    def of(cls, name: str, told: Description | None, agreement: float | None, parameters: Mapping[str, Any]) -> Self:
+        """`told` is the fitted estimator's account of itself."""
+        title = METHODS[name].title if name in METHODS else None
+        record = cls(name, title, parameters=dict(parameters), classifier_agreement=agreement)
+        if told is None:  # Models of earlier versions hold none.
+            return record
+        return replace(
+            record,
+            method_description=told.clustering,
+            method_missing_omics=told.missing_omics,
+            citations=told.citations,
+        )
+
+
+@dataclass(frozen=True)
+class MainFindings:
+    """What a command says first: the numbers, the main test of survival, and all that qualifies them."""
+
+    k: int
+    n_samples: int
+    notices: tuple[Notice, ...] = ()
+    follows_batches: tuple[str, ...] | None = None
+    survival_p: float | None = None
+    survival_endpoint: str | None = None
+    survival_p_is_bound: bool | None = None
+    skipped: dict[str, str] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, k: int, n: int, earlier: Iterable[Notice], findings: "Findings", batches: tuple[str, ...] | None = None
+    ) -> Self:
+        """`earlier` are the notices of the steps before the analyses."""
+        notices = tuple(dict.fromkeys((*earlier, *findings.notices)))
+        endpoint = is_bound = None
+        if findings.survival_p is not None:
+            test = findings.tables["survival_tests"].iloc[0]
+            endpoint, is_bound = test["endpoint"], bool(test["p_is_bound"])
+        return cls(k, n, notices, batches, findings.survival_p, endpoint, is_bound, findings.skipped, findings.failed)
+
+
+@dataclass(frozen=True)
+class ReportRecord:
+    """From `report`. `describes_fit` is whether it lies in the folder of the fit that gave its labels."""
+
+    describes_fit: bool = False
+
+
+@dataclass(frozen=True)
+class OriginalFit:
+    """From a `report` on the labels of a fit: how that was run."""
+
+    fit_command_line: str
+    fit_software: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class ComparisonRecord:
+    """From `compare`."""
+
+    methods: tuple[str, ...]
+    omics_alone_method: str
+    truth: str | None
+    endpoint: str | None
+
+
+@dataclass(frozen=True)
+class ValidationRecord:
+    """From `predict`."""
+
+    n_classified: int
+    calibrated: bool
+    discovery_survival_p: float | None = None
+    replicated: bool | None = None
+
+
+@dataclass(frozen=True)
+class TextColumns:
+    """How a saved result's tables are read back: by table, the positions of the columns that hold text."""
+
+    text_columns: dict[str, list[int]]
+    all_text_quoted: bool = False

@@ -1,0 +1,236 @@
+"""The one declaration of each option.
+
+`Settings`, the command line, the config file, the keywords of the Python functions and the tables in
+docs/reference/ all follow from it. `--help` reads this module, so it imports no numerical library.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
+
+from omitype.methods.registry import DEFAULT_METHOD, METHODS
+
+if TYPE_CHECKING:
+    from omitype.preprocess import Kind, Missing
+
+# An option's type says how it is parsed: a config file's paths are relative to it, and a plural is repeatable.
+File = str | Path | None
+Files = str | Path | Sequence[str | Path]
+Names = str | Sequence[str]
+NumberOrAuto = int | Literal["auto"] | None
+Side = Literal["rows", "columns"]
+Orientation = Side | dict[str, Side] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    """What there is to know of an option besides its name and type.
+
+    Attributes
+    ----------
+    text
+        Its meaning, for `--help` and the manual.
+    metavar
+        What stands for its value in `--help`. A switch has "", and None leaves it to `--set` and the config file.
+    unset
+        What a default of None or nothing means.
+    flags
+        Its spellings on the command line, if not its name with hyphens.
+    more
+        Markdown that only the manual adds.
+    limits
+        Bounds on a number, as pydantic's `Field` names them.
+    """
+
+    text: str
+    metavar: str | None = None
+    default: Any = None
+    unset: str = "none"
+    flags: tuple[str, ...] = ()
+    more: str = ""
+    limits: Mapping[str, Any] = field(default_factory=dict)
+
+    def spellings(self, name: str) -> tuple[str, ...]:
+        return self.flags or ("--" + name.replace("_", "-"),)
+
+
+class OmicsOptions(TypedDict, total=False):
+    """Changes to the `ViewOptions` of one omics, which has the defaults."""
+
+    kind: Annotated[
+        "Kind | None", Option("The values are counts, logged, continuous, beta, binary or calls.", unset="recognised")
+    ]
+    normalise_depth: Annotated[bool | None, Option("Correct counts and logged counts for sequencing depth.")]
+    drop_sex_linked: Annotated[bool | None, Option("Drop recognisable sex-chromosome markers.")]
+    max_missing: Annotated[
+        float | None,
+        Option("Drop features that are missing in more than this share of patients.", limits={"ge": 0, "le": 1}),
+    ]
+    max_features: Annotated[
+        int | None, Option("Keep this many of the most variable features; 0 keeps all.", limits={"ge": 0})
+    ]
+    clip: Annotated[
+        float | None,
+        Option("Limit values to this many standard deviations; 0 leaves the tails alone.", limits={"ge": 0}),
+    ]
+    weight: Annotated[float | None, Option("The omics' total variance where omics are joined.", limits={"gt": 0})]
+
+
+class Reading(TypedDict, total=False):
+    clinical: Annotated[File, Option("The clinical table.", "FILE", unset="the one among the inputs")]
+    orientation: Annotated[
+        Orientation,
+        Option(
+            "Where the patients are: rows or columns, or OMICS=rows for one omics.",
+            "WHERE",
+            unset="recognised",
+            more='In a file, that is `{mrna = "rows"}`.',
+        ),
+    ]
+    sample_map: Annotated[File, Option("A table that gives the patient for each sample ID.", "FILE")]
+    headerless: Annotated[bool, Option("The matrices have no IDs: match patients by position.", "", False)]
+
+
+class OneMethod(TypedDict, total=False):
+    method: Annotated[str, Option(f"One of {', '.join(METHODS)}.", "NAME", DEFAULT_METHOD)]
+
+
+class Fitting(TypedDict, total=False):
+    k: Annotated[NumberOrAuto, Option("The number of subtypes.", "N|auto", unset="auto", flags=("-k", "--k"))]
+    preset: Annotated[
+        Literal["fast", "paper"],
+        Option("For mocss and dilcr: fast, or paper, the published network and schedule.", "NAME", "fast"),
+    ]
+    parameters: Annotated[
+        dict[str, Any],
+        Option(
+            "Arguments of the method's estimator.",
+            default={},
+            more="See its page. For `compare`, one table per method: `[parameters.snf]`.",
+        ),
+    ]
+    missing: Annotated[
+        "Missing",
+        Option(
+            "Missing values: mask, mean, median, mode, zero, knn or complete.",
+            "HOW",
+            "mask",
+            more='`"mask"` imputes scattered values and leaves a missing omics missing. `"complete"` keeps only '
+            "patients with every omics.",
+        ),
+    ]
+    covariates: Annotated[
+        Names,
+        Option(
+            "A clinical column to regress out, such as batch.",
+            "COLUMN",
+            (),
+            flags=("--covariate",),
+            more="Survival columns and `truth` are refused.",
+        ),
+    ]
+
+
+class Preprocessing(TypedDict, total=False):
+    omics: Annotated[
+        Mapping[str, OmicsOptions],
+        Option("Preprocessing by omics.", default={}, more="See [below](#preprocessing-of-one-omics)."),
+    ]
+
+
+class Signature(TypedDict, total=False):
+    signature: Annotated[bool, Option("Also find about 50 features that classify patients without omitype.", "", False)]
+    signature_omics: Annotated[
+        str | None, Option("Find that signature in this omics.", "NAME", unset="chosen", more="It implies `signature`.")
+    ]
+
+
+class ClinicalColumns(TypedDict, total=False):
+    truth: Annotated[str | None, Option("Known subtypes to compare with. Never used in fitting.", "COLUMN")]
+    time: Annotated[
+        str | None,
+        Option(
+            "Survival time: `COLUMN[,COLUMN][-START][:UNIT]`, or none.",
+            "COLUMN",
+            unset="recognised",
+            more="See [the clinical table](clinical.md).",
+        ),
+    ]
+    event: Annotated[
+        str | None,
+        Option("Survival event: `COLUMN[=VALUE,...][:blank=censored|event|unknown]`.", "COLUMN", unset="recognised"),
+    ]
+
+
+class Reporting(TypedDict, total=False):
+    gene_sets: Annotated[Files, Option("A GMT file of gene sets to test beside the bundled ones.", "FILE", ())]
+    umap: Annotated[bool, Option("Add a UMAP of the patients (needs the `umap` extra).", "", False)]
+
+
+class Cluster(TypedDict, total=False):
+    scheduler: Annotated[
+        str | None,
+        Option(
+            "Resample on this Dask cluster (needs the `cluster` extra).",
+            "ADDRESS",
+            more="See [Clusters and GPUs](../clusters-and-gpus.md).",
+        ),
+    ]
+
+
+class Running(TypedDict, total=False):
+    """Every command takes these, so that a script can pass them to all."""
+
+    seed: Annotated[int, Option("The seed of all random choices.", "N", 0, limits={"ge": 0, "lt": 2**31})]
+    jobs: Annotated[int | None, Option("Cores to use, which changes no result.", "N", unset="all", limits={"ge": 1})]
+    device: Annotated[
+        Literal["auto", "cpu", "cuda"], Option("Where networks are trained, if any: auto, cpu or cuda.", "NAME", "auto")
+    ]
+
+
+class Configured(Running, total=False):
+    """`config` is no setting itself, but a source of them."""
+
+    config: Annotated[File, Option("Settings in a TOML file. Those that you give beside it win.", "FILE")]
+
+
+# The headings of `--help` and of the manual.
+SECTIONS: dict[str, tuple[type, ...]] = {
+    "Reading": (Reading,),
+    "Fitting": (OneMethod, Fitting, Preprocessing, Signature),
+    "Clinical": (ClinicalColumns,),
+    "Report": (Reporting,),
+    "Running": (Configured, Cluster),
+}
+
+
+# What each command takes.
+class PredictOptions(Reading, ClinicalColumns, Configured): ...
+
+
+class ReportOptions(PredictOptions, Preprocessing, Reporting): ...
+
+
+class CheckOptions(PredictOptions, OneMethod, Fitting, Preprocessing): ...
+
+
+class CompareOptions(PredictOptions, Fitting, Preprocessing, Cluster): ...
+
+
+class FitOptions(CheckOptions, Signature, Cluster): ...
+
+
+class RunOptions(FitOptions, Reporting): ...
+
+
+def declared(*groups: type) -> dict[str, tuple[Any, Option]]:
+    """The type and the `Option` of each name in these groups."""
+    return {
+        name: (hint.__origin__, hint.__metadata__[0])
+        for group in groups
+        for name, hint in group.__annotations__.items()
+    }
+
+
+OPTIONS = declared(*(group for groups in SECTIONS.values() for group in groups))

@@ -1,0 +1,110 @@
+"""The work of `omitype report`: describe any labelling, with the evidence of the fit that gave it, if one did."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias, Unpack
+
+import pandas as pd
+
+from omitype import analysis, io
+from omitype.core.errors import InputError
+from omitype.core.labels import as_groups
+from omitype.core.notices import Notice
+from omitype.results.opening import holds_fit_of
+from omitype.results.parts import MethodRecord, OriginalFit, Provenance, ReportRecord
+from omitype.results.result import Result, labels_checksum
+from omitype.settings.keywords import shows_settings
+from omitype.settings.loading import load_settings
+from omitype.settings.options import Fitting, OneMethod, Preprocessing, ReportOptions, declared
+from omitype.settings.values import Settings
+from omitype.subtyping.subtypes import Subtyping
+from omitype.workflows.steps import CohortInput, describe, main_findings, working_on
+from omitype.workflows.study import Study, checksum
+
+Labels: TypeAlias = Result | pd.Series | pd.DataFrame | str | Path
+
+
+@shows_settings
+def characterise(cohort: CohortInput, subtypes: Labels, **settings: Unpack[ReportOptions]) -> Result:
+    """Describe any labelling of a cohort, as `omitype report` does.
+
+    Parameters
+    ----------
+    cohort
+        As for `run`.
+    subtypes
+        Labels indexed by sample ID, a file of them, or a fit's result, whose evidence is then included.
+    """
+    return report_command(cohort, subtypes, load_settings(**settings))
+
+
+def report_command(cohort: CohortInput, subtypes: Labels, settings: Settings, out: Path | None = None) -> Result:
+    """Do the work of `report`. Labels that are those of a fit in `out`, or in their own folder, bring its evidence."""
+    files = [Path(subtypes).expanduser()] if isinstance(subtypes, str | Path) else []
+    with working_on(cohort, settings) as study:
+        given, notices = _labels(subtypes, study, settings)
+        labels = given[given.index.isin(study.cohort.samples)]
+        nearby = [*([out] if out else []), *(file.parent for file in files)]
+        folders = [folder for folder in nearby if holds_fit_of(folder, labels)]
+        try:
+            fit = _fit_of(labels, subtypes, folders)
+        except InputError as error:
+            fit = None
+            notices += (Notice(f"The evidence of the fit that gave these labels is left out. {error}", "caution"),)
+        subtyping = fit.subtyping if fit else Subtyping(given.to_frame())
+        used = _inherited(fit.provenance.settings, settings) if fit else settings
+        findings = analysis.Findings(notices=notices) | describe(study, subtyping, used)
+    subtyping = replace(subtyping, subtypes=subtyping.subtypes.loc[labels.index])
+    arguments = [*(study.inputs or ["INPUT"]), "--subtypes", *(map(str, files) if files else ["FILE"])]
+    checksums = study.checksums | {file.name: checksum(file) for file in files}
+    return Result(
+        replace(Provenance.of("report", arguments, settings, checksums), settings=used, seed=used.seed),
+        main_findings(study, subtyping, findings, used),
+        subtyping,
+        findings.tables,
+        fit.method if fit else MethodRecord(),
+        inputs=(*study.inputs, *settings.files, *files),
+        report=ReportRecord(describes_fit=out in folders),
+        original_fit=_how_it_ran(fit.provenance) if fit else None,
+    )
+
+
+def _fit_of(labels: pd.Series, given: Labels, folders: Sequence[Path]) -> Result | None:
+    if isinstance(given, Result) and given.labels_sha256 == labels_checksum(labels):
+        return given
+    return Result.load(folders[0]) if folders else None
+
+
+def _inherited(fit: Settings, report: Settings) -> Settings:
+    """The report's settings with the fit's in place, and with the fit's seed unless the report was given one."""
+    names = {*declared(OneMethod, Fitting, Preprocessing), "device"} | ({"seed"} - report.model_fields_set)
+    return report.model_copy(update={name: getattr(fit, name) for name in names})
+
+
+def _how_it_ran(fit: Provenance) -> OriginalFit:
+    return OriginalFit(fit.command_line, {"versions": fit.versions, "seed": fit.seed})
+
+
+def _labels(subtypes: Labels, study: Study, settings: Settings) -> tuple[pd.Series, tuple[Notice, ...]]:
+    from omitype.model import UNCLASSIFIED
+
+    labels = subtypes.subtypes if isinstance(subtypes, Result) else subtypes
+    notices: list[Notice] = []
+    if isinstance(labels, str | Path):
+        labels, notices = io.read_labels(labels, study.cohort.samples, sample_map=settings.sample_map)
+    if isinstance(labels, pd.DataFrame) and "subtype" in labels:
+        labels = (labels.set_index("sample") if "sample" in labels else labels)["subtype"]
+    if not isinstance(labels, pd.Series):
+        raise InputError(
+            "Give the subtypes as a Series indexed by sample ID, a table with a 'subtype' column or a file."
+        )
+    groups = as_groups(labels).astype(object)
+    declined = groups.str.casefold() == UNCLASSIFIED
+    if declined.all():
+        raise InputError(f"No patient has a subtype: every label is empty or '{UNCLASSIFIED}'. Check the labels.")
+    if declined.any():
+        notices.append(
+            Notice(f"{declined.sum():,} patients are {UNCLASSIFIED}, which is no subtype, and are left out.")
+        )
+    return groups[~declined], tuple(notices)

@@ -1,0 +1,45 @@
+"""The steps that several workflows share."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from omitype import analysis
+from omitype.analysis.characterisation import describe_subtypes
+from omitype.analysis.context import Context
+from omitype.cohort import Cohort
+from omitype.core.parallel import workers
+from omitype.core.progress import show_progress, step
+from omitype.results.parts import MainFindings
+from omitype.settings.values import Settings
+from omitype.subtyping.subtypes import Subtyping
+from omitype.workflows.study import Study, load_study
+
+# A Cohort, one input of `omitype.read`, or a list of them. Any stands for AnnData and MuData, which are optional.
+CohortInput: TypeAlias = Cohort | str | Path | Sequence[Any] | Any
+
+
+@contextmanager
+def working_on(
+    cohort: CohortInput, settings: Settings, features: Mapping[str, Sequence[str]] | None = None
+) -> Iterator[Study]:
+    """Start the workers and the progress display, and read the study."""
+    with show_progress(), workers(settings.jobs, settings.scheduler):
+        with step("Reading"):
+            study = load_study(cohort, settings, features)
+        yield study
+
+
+def describe(study: Study, subtyping: Subtyping, settings: Settings) -> analysis.Findings:
+    """Every analysis of the report."""
+    return describe_subtypes(Context(study.cohort, subtyping, study.clinical, settings, study.gene_sets))
+
+
+def main_findings(study: Study, subtyping: Subtyping, findings: analysis.Findings, settings: Settings) -> MainFindings:
+    """Groups that follow a batch may be no subtypes at all, so that caution comes before every other."""
+    labels = subtyping.subtypes["subtype"]
+    batches = analysis.followed_batches(labels, study.cohort.clinical, settings.seed)
+    first = [analysis.batch_notice(column, effect, settings.covariates) for column, effect in batches.items()]
+    notices = (*first, *study.notices, *subtyping.notices)
+    return MainFindings.of(labels.nunique(), len(labels), notices, findings, tuple(batches))
