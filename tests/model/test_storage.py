@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import safetensors.numpy
@@ -15,6 +16,7 @@ from omitype import InputError
 from omitype.model import storage
 
 VERSION_1 = Path(__file__).parent / "version_1"
+VERSION_2 = Path(__file__).parent / "version_2"
 
 
 @pytest.fixture
@@ -27,15 +29,35 @@ def edit(folder, **changes):
     (folder / "model.json").write_text(json.dumps(content))
 
 
-def test_a_version_1_model_gives_its_recorded_answers():
-    def table(name):
-        return pd.read_csv(
-            VERSION_1 / f"{name}.tsv", sep="\t", index_col="sample", keep_default_na=False, na_values="NA"
-        )
+def recorded(fixture, name):
+    return pd.read_csv(fixture / f"{name}.tsv", sep="\t", index_col=0, keep_default_na=False, na_values="NA")
 
-    cohort = omitype.Cohort({name: table(name) for name in ("mrna", "methylation")}, table("clinical"))
-    found = omitype.load(VERSION_1 / "model").predict(cohort)
-    pd.testing.assert_frame_equal(found, table("expected"), atol=1e-4, check_dtype=False, check_index_type=False)
+
+def patients_of(fixture):
+    return omitype.Cohort(
+        {name: recorded(fixture, name) for name in ("mrna", "methylation")}, recorded(fixture, "clinical")
+    )
+
+
+@pytest.mark.parametrize("fixture", [VERSION_1, VERSION_2], ids=["1", "2"])
+def test_a_model_of_each_version_gives_its_recorded_answers(fixture):
+    found = omitype.load(fixture / "model").predict(patients_of(fixture))
+    pd.testing.assert_frame_equal(
+        found, recorded(fixture, "expected"), atol=1e-4, check_dtype=False, check_index_type=False
+    )
+
+
+def test_a_version_2_model_keeps_what_version_1_lacks():
+    model = omitype.load(VERSION_2 / "model")
+    content = json.loads((VERSION_2 / "model" / "model.json").read_text())
+    arrays = safetensors.numpy.load_file(VERSION_2 / "model" / "weights.safetensors")
+    assert content["format_version"] == 2
+    assert "clustered by k-means" in model.description.clustering
+    np.testing.assert_array_equal(model.tightness, arrays["held_out.tightness"])
+    for place, omics in enumerate(model.omics.values()):
+        assert arrays[f"omics.{place}.marks"].size
+        np.testing.assert_array_equal(omics.marks, arrays[f"omics.{place}.marks"])
+        np.testing.assert_array_equal(omics.counts, arrays[f"omics.{place}.counts"])
 
 
 def test_the_result_or_a_file_of_the_model_will_do(folder):
