@@ -10,12 +10,12 @@ from sklearn.neighbors import NearestCentroid, NearestNeighbors
 
 from omitype.model.classifier import Classifier, log_probabilities
 from omitype.model.discriminant import discriminants
-from omitype.model.factors import Factors, Panel
+from omitype.model.factor_model import FactorModel, Panel
 from omitype.model.neighbours import nearest_neighbour_counts, wilson_interval
 
 
 def random_factors(rng, width=12, rank=3):
-    return Factors(
+    return FactorModel(
         rng.normal(size=width), rng.normal(size=(width, rank)), rng.uniform(0.5, 2, rank), np.full(width, 0.7)
     )
 

@@ -13,6 +13,7 @@ from omitype.core import genes
 from omitype.core.labels import as_groups, codes, restricted
 from omitype.core.parallel import map_tasks
 from omitype.preprocess import Scale, ViewOptions
+from omitype.preprocess.winsorising import winsorised_moments
 
 # Small enough that sorting a block stays in the processor's cache.
 _BLOCK_CELLS = 250_000
@@ -140,9 +141,5 @@ def labelled_omics(
 
 def z_scores(values: np.ndarray) -> np.ndarray:
     """Standardised columns within `MAX_Z` of 0. The tails are pulled in first, so that one outlier hides nothing."""
-    for _ in range(3):
-        known = np.maximum((~np.isnan(values)).sum(axis=0), 1)
-        values = values - np.nansum(values, axis=0) / known.astype(np.float32)
-        spread = np.sqrt(np.nansum(values**2, axis=0) / known.astype(np.float32))
-        values = np.clip(values / np.where(spread > 0, spread, 1), -MAX_Z, MAX_Z)
-    return values
+    centre, spread = winsorised_moments(values, MAX_Z)
+    return np.clip((values - centre) / spread, -MAX_Z, MAX_Z)

@@ -31,7 +31,7 @@ def adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:
     both, rows, columns, total = (
         float((counts * (counts - 1.0)).sum()) for counts in (table, table.sum(axis=1), table.sum(axis=0), table.sum())
     )
-    expected = rows * columns / total
+    expected = rows * columns / max(total, 1)
     room = (rows + columns) / 2 - expected
     return (both - expected) / room if room else 1.0
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from omitype.model.factors import MIN_NOISE_SHARE, TINY, Panel
+from omitype.model.factor_model import MIN_NOISE_SHARE, TINY, Panel
 from omitype.preprocess import ViewTransform
 
 MIN_FEATURES = 10

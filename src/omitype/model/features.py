@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from omitype.core import genes
-from omitype.model.omics import DISCRETE, MIN_GROUP, is_discrete, is_wild, unclipped
+from omitype.model.omics import DISCRETE, MIN_GROUP, is_discrete, is_outlier, unclipped
 from omitype.preprocess import View, ViewTransform, recognise_kind
 from omitype.preprocess.scale import BLOCK_CELLS, column_means, top_features
 from omitype.preprocess.transform import fit_transform
@@ -19,8 +19,8 @@ MAX_PATIENT_SHARE = 0.4
 MAX_RESERVE_FEATURES = 20_000
 MAX_RESERVE_CELLS = 20_000_000
 DEPTH_DEVIATIONS = 3
-MIN_WILD_LIMIT = 0.25
-WILD_MARGIN = 1.3
+MIN_OUTLIER_LIMIT = 0.25
+OUTLIER_MARGIN = 1.3
 _PER_FEATURE = ("slopes", "centre", "spread")
 
 
@@ -35,7 +35,7 @@ class TrainingOmics:
     transform: ViewTransform
     whole: bool
     depth_limit: float
-    wild_limit: float
+    outlier_limit: float
     rows: np.ndarray
     matrix: np.ndarray
     reserve: np.ndarray
@@ -71,11 +71,20 @@ def training_omics(
         reserve = extra.standardise(extra_values)
     whole = is_discrete(transform) and recognise_kind(values) in DISCRETE
     depth_limit = DEPTH_DEVIATIONS * float(transform.scale.depth(table).std())
-    wildest = np.sort(is_wild(transform, view.values).mean(axis=1, where=common))[-MIN_GROUP:].mean()
-    wild_limit = max(MIN_WILD_LIMIT, WILD_MARGIN * float(wildest))
+    highest_share = np.sort(is_outlier(transform, view.values).mean(axis=1, where=common))[-MIN_GROUP:].mean()
+    outlier_limit = max(MIN_OUTLIER_LIMIT, OUTLIER_MARGIN * float(highest_share))
     raw = unclipped(transform, transform.values(table, design)).take(kept, axis=1)
     return TrainingOmics(
-        _joined(parts), whole, depth_limit, wild_limit, rows, matrix, reserve, scores[:, axes], int(axes[-1]) + 1, raw
+        _joined(parts),
+        whole,
+        depth_limit,
+        outlier_limit,
+        rows,
+        matrix,
+        reserve,
+        scores[:, axes],
+        int(axes[-1]) + 1,
+        raw,
     )
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from omitype.clinical.cells import tidy
 from omitype.core.errors import InputError
-from omitype.model.factors import Panel
-from omitype.model.omics import OmicsModel, is_wild, unclipped
+from omitype.model.factor_model import Panel
+from omitype.model.omics import OmicsModel, is_outlier, unclipped
 from omitype.preprocess import Covariates, Scale, ViewOptions, ViewTransform
 from omitype.preprocess.scale import BLOCK_CELLS, MIN_DEPTH_FEATURES, column_blocks, column_means
 from omitype.preprocess.transform import fit_transform
@@ -28,8 +28,8 @@ class Measurement:
     ----------
     positions, values
         Which of the model's features the cohort has, and patients x those, standardised; NaN if not measured.
-    wild_share
-        For each patient, the share of values over `WILD_DEVIATIONS` standard deviations from their training mean.
+    outlier_share
+        For each patient, the share of values over `OUTLIER_DEVIATIONS` standard deviations from their training mean.
     scrambled
         For each patient, whether the features behave as if their names were mixed up.
     extra_distance
@@ -41,7 +41,7 @@ class Measurement:
     samples: pd.Index
     positions: np.ndarray
     values: np.ndarray
-    wild_share: np.ndarray
+    outlier_share: np.ndarray
     scrambled: np.ndarray
     extra_distance: float = 0.0
     unclipped: np.ndarray | None = None
@@ -54,7 +54,7 @@ class Measurement:
 def measure(model: OmicsModel, table: pd.DataFrame, design: np.ndarray) -> Measurement:
     """Apply the training cohort's preprocessing, so that no patient's values depend on another's."""
     transform, positions = model.transform, np.flatnonzero(model.features.isin(table.columns))
-    values, wild_share = np.empty((len(table), len(positions)), dtype=np.float32), np.empty(len(table))
+    values, outlier_share = np.empty((len(table), len(positions)), dtype=np.float32), np.empty(len(table))
     scrambled = np.zeros(len(table), dtype=bool)
     raw = np.empty_like(values) if len(model.marks.sizes) else None
     step = max(1, BLOCK_CELLS // len(model.features))
@@ -64,14 +64,14 @@ def measure(model: OmicsModel, table: pd.DataFrame, design: np.ndarray) -> Measu
         with np.errstate(over="ignore", invalid="ignore"):
             scaled = transform.values(_in_training_units(model, table.iloc[rows]), design[rows])
             gaps = np.isnan(scaled)
-            wild = is_wild(transform, scaled)
+            outlying = is_outlier(transform, scaled)
             values[rows] = np.where(gaps, np.nan, transform.standardise(scaled))[:, positions]
             if raw is not None:
                 raw[rows] = unclipped(transform, scaled)[:, positions]
             if not model.discrete:
                 scrambled[rows] = _lacks_profile(scaled, transform)
-        wild_share[rows] = wild.sum(axis=1) / np.maximum((~gaps).sum(axis=1), 1)
-    return Measurement(table.index, positions, values, wild_share, scrambled, unclipped=raw)
+        outlier_share[rows] = outlying.sum(axis=1) / np.maximum((~gaps).sum(axis=1), 1)
+    return Measurement(table.index, positions, values, outlier_share, scrambled, unclipped=raw)
 
 
 def calibrated(name: str, model: OmicsModel, table: pd.DataFrame, design: np.ndarray) -> Measurement:
@@ -143,9 +143,9 @@ def _as_a_cohort(model: OmicsModel, positions: np.ndarray, values: np.ndarray) -
     if not common.any():
         return 0.0, False
     reading = Panel(model.factors, positions[common]).read(np.nan_to_num(values[:, common]))
-    ordinary = model.limits.at(int(common.sum()))
-    unrelated = ordinary.structure > CLEAR_STRUCTURE and (reading.structure < 0).mean() > 0.8
-    return max(0.0, float(np.median(reading.distance)) - ordinary.distance), bool(unrelated)
+    reference = model.limits.at(int(common.sum()))
+    unrelated = reference.structure > CLEAR_STRUCTURE and (reading.structure < 0).mean() > 0.8
+    return max(0.0, float(np.median(reading.distance)) - reference.distance), bool(unrelated)
 
 
 def _lacks_profile(values: np.ndarray, transform: ViewTransform) -> np.ndarray:

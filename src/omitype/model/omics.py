@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from omitype.model.departure import Marks, level_weights
-from omitype.model.factors import Factors
+from omitype.model.factor_model import FactorModel
 from omitype.preprocess import ViewTransform
 
 # No stored number summarises fewer patients than this.
 MIN_GROUP = 3
-WILD_DEVIATIONS = 3
+OUTLIER_DEVIATIONS = 3
 DISCRETE = ("binary", "calls")
 
 
-class Ordinary(NamedTuple):
-    """The `Reading` of ordinary patients: the typical and the most extreme."""
+class ReferenceRange(NamedTuple):
+    """The typical and the most extreme `Reading` of held-out training patients."""
 
     distance: float
     greatest_distance: float
@@ -27,7 +27,7 @@ class Ordinary(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """The fields of `Ordinary` for panels of several `sizes`, with structure per feature."""
+    """The fields of `ReferenceRange` for panels of several `sizes`, with structure per feature."""
 
     sizes: np.ndarray
     distance: np.ndarray
@@ -35,10 +35,10 @@ class Limits(NamedTuple):
     structure: np.ndarray
     least_structure: np.ndarray
 
-    def at(self, size: int) -> Ordinary:
+    def at(self, size: int) -> ReferenceRange:
         """For a panel of any size."""
         values = [float(np.interp(np.log(size), np.log(self.sizes), row)) for row in self[1:]]
-        return Ordinary(values[0], values[1], size * values[2], size * values[3])
+        return ReferenceRange(values[0], values[1], size * values[2], size * values[3])
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class OmicsModel:
         Whether the values were mutations or calls in small whole numbers, as new ones must then be.
     depth_limit
         The log2 depth, either way, beyond which counts are in other units rather than deeper or shallower.
-    wild_limit
-        The greatest share of an ordinary patient's values that are over `WILD_DEVIATIONS` from their means.
+    outlier_limit
+        The greatest share of a training patient's values that are over `OUTLIER_DEVIATIONS` from their means.
     quantiles
         Bins x features: the mean standardised value of equally many patients, rising.
     contrasts
@@ -69,8 +69,8 @@ class OmicsModel:
     n_clustered: int
     whole: bool
     depth_limit: float
-    wild_limit: float
-    factors: Factors
+    outlier_limit: float
+    factors: FactorModel
     limits: Limits
     quantiles: np.ndarray
     contrasts: np.ndarray
@@ -100,9 +100,9 @@ def is_discrete(transform: ViewTransform) -> bool:
     return transform.scale.kind in DISCRETE
 
 
-def is_wild(transform: ViewTransform, values: np.ndarray) -> np.ndarray:
-    """Whether each of the transform's `values` is over `WILD_DEVIATIONS` standard deviations from its mean."""
-    reach = WILD_DEVIATIONS * transform.spread
+def is_outlier(transform: ViewTransform, values: np.ndarray) -> np.ndarray:
+    """Whether each of the transform's `values` is over `OUTLIER_DEVIATIONS` standard deviations from its mean."""
+    reach = OUTLIER_DEVIATIONS * transform.spread
     return (values > transform.centre + reach) | (values < transform.centre - reach)
 
 

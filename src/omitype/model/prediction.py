@@ -13,7 +13,7 @@ from omitype.core.labels import UNCLASSIFIED
 from omitype.core.notices import Notice
 from omitype.model.classifier import Classifier, log_probabilities
 from omitype.model.departure import departures
-from omitype.model.factors import Panel, Reading
+from omitype.model.factor_model import Panel, Reading
 from omitype.model.measurement import Measurement
 from omitype.model.omics import OmicsModel
 
@@ -169,14 +169,14 @@ def _other_tissue(model: OmicsModel, measurement: Measurement, row: int, used: n
 
 
 def _oddity(model: OmicsModel, measurement: Measurement, row: int, reading: Reading, size: int) -> str | None:
-    ordinary = model.limits.at(size)
+    reference = model.limits.at(size)
     if measurement.scrambled[row]:
         return "has features that behave as if their names were mixed up"
-    # Clipping hides how far off a patient with many wild values is.
-    wild = measurement.wild_share[row] > model.wild_limit + 1 / np.sqrt(size)
-    if wild or not reading.distance[0] <= ordinary.greatest_distance + measurement.extra_distance:
+    # Clipping hides how far off a patient with many outlying values is.
+    outlying = measurement.outlier_share[row] > model.outlier_limit + 1 / np.sqrt(size)
+    if outlying or not reading.distance[0] <= reference.greatest_distance + measurement.extra_distance:
         return "is far from every training patient"
-    if reading.structure[0] < ordinary.least_structure:
+    if reading.structure[0] < reference.least_structure:
         return "lacks the training cohort's correlations between features"
     return None
 

@@ -9,13 +9,13 @@ import pandas as pd
 from omitype.model import verdicts
 from omitype.model.classifier import Classifier
 from omitype.model.concordance import Comparison, concordances, jackknife_error
-from omitype.model.factors import TINY, Panel
+from omitype.model.factor_model import TINY, Panel
 from omitype.model.measurement import Measurement
 from omitype.model.neighbours import wilson_interval
 from omitype.model.omics import OmicsModel
 from omitype.model.prediction import Assessment, assess
 from omitype.model.separation import Tightness, tightness
-from omitype.model.verdicts import Evidence, Subtype
+from omitype.model.verdicts import ReplicationEvidence, Subtype
 
 MIN_COHORT = 2 * verdicts.MIN_PATIENTS
 _FIGURES = ["concordance", "concordance_low", "concordance_high", "separation", "separation_expected"]
@@ -58,12 +58,14 @@ def replicate(
         expected = np.maximum(discovery.separation(np.minimum(kept, 1)), 0)
         errors = np.hypot(here.error, discovery.error)
 
-    def evidence(chosen: list[int], least_tolerance: float) -> Evidence:
+    def evidence(chosen: list[int], least_tolerance: float) -> ReplicationEvidence:
         pooled = estimates[:, chosen].mean(axis=1)
         value, low, high = pooled[0] + verdicts.Z_CONCORDANCE * jackknife_error(pooled) * np.array([0, -1, 1])
         # The margins of k subtypes have k - 1 degrees of freedom.
         tolerance = max(verdicts.Z_SEPARATION * errors[chosen].mean() / max(len(chosen) - 1, 1) ** 0.5, least_tolerance)
-        return Evidence(value, low, high, here.separation()[chosen].mean(), expected[chosen].mean(), tolerance)
+        return ReplicationEvidence(
+            value, low, high, here.separation()[chosen].mean(), expected[chosen].mean(), tolerance
+        )
 
     subtypes = [
         Subtype(*facts, evidence([place], verdicts.SEPARATION_TOLERANCE))

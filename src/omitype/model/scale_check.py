@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from omitype.core.errors import InputError
-from omitype.model.factors import Panel
+from omitype.model.factor_model import Panel
 from omitype.model.measurement import MAX_PATIENTS_READ, MIN_CALIBRATION_PATIENTS, Measurement
-from omitype.model.omics import WILD_DEVIATIONS, OmicsModel
+from omitype.model.omics import OUTLIER_DEVIATIONS, OmicsModel
 from omitype.model.prediction import Assessment
 from omitype.preprocess import recognise_kind
 from omitype.preprocess.scale import column_means
 
-MAX_WILD_SHARE = 0.5
+MAX_OUTLIER_SHARE = 0.5
 MIN_FEATURES = 5
 MIN_PATIENTS_FOR_SHIFT = 10
 # In standard deviations of the training cohort.
@@ -82,8 +82,9 @@ def _symptom(model: OmicsModel, values: np.ndarray, measurement: Measurement, ma
     measured = ~np.isnan(values)
     if measured.any(axis=0).sum() < MIN_FEATURES:
         return None
-    if (wild := np.median(measurement.wild_share)) > max(MAX_WILD_SHARE, model.wild_limit):
-        return f"{wild:.0%} of a typical patient's values are over {WILD_DEVIATIONS} standard deviations from the mean"
+    if (outlying := np.median(measurement.outlier_share)) > max(MAX_OUTLIER_SHARE, model.outlier_limit):
+        far = f"over {OUTLIER_DEVIATIONS} standard deviations from the mean"
+        return f"{outlying:.0%} of a typical patient's values are {far}"
     if measurement.scrambled.mean() > 0.5:
         return "features that were high in the training cohort are no higher than the others"
     common = measured.sum(axis=0) >= MIN_PATIENTS_FOR_SHIFT

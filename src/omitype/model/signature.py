@@ -16,6 +16,7 @@ from omitype.model.omics import MIN_GROUP, is_discrete, subtype_contrasts
 from omitype.model.training import clustered_patients
 from omitype.preprocess import Preparation
 from omitype.preprocess.scale import column_means
+from omitype.preprocess.winsorising import winsorised_moments
 from omitype.subtyping.subtypes import Subtyping
 
 SIZE = 50
@@ -111,9 +112,9 @@ def _preference(name: str, preparation: Preparation) -> tuple[bool, bool, int, i
 def _fit(values: np.ndarray, labels: np.ndarray, relative: bool, rng: np.random.Generator) -> _Signature:
     k = labels.max() + 1
     everything = _relative(values) if relative else values
-    positions = _select(_z_scores(everything, *_moments(everything)), labels, k)
+    positions = _select(_z_scores(everything, *winsorised_moments(everything, CLIP)), labels, k)
     chosen = _relative(values[:, positions]) if relative else values[:, positions]
-    mean, sd = _moments(chosen)
+    mean, sd = winsorised_moments(chosen, CLIP)
     points = _z_scores(chosen, mean, sd).astype(float)
     shrinkage = choose_shrinkage(points, labels, k, stratified_folds(labels, rng))
     weights, intercepts = discriminants(points, labels, k, [shrinkage])[0]
@@ -142,15 +143,6 @@ def _select(z: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
 def _relative(values: np.ndarray) -> np.ndarray:
     """Less each patient's mean, which removes sequencing depth."""
     return values - column_means(values.T)[:, None]
-
-
-def _moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Mean and standard deviation, with the tails pulled in."""
-    for _ in range(3):
-        mean = column_means(values)
-        sd = np.sqrt(column_means(np.square(values - mean)))
-        values = np.clip(values, mean - CLIP * sd, mean + CLIP * sd)
-    return mean, np.where(sd > 0, sd, 1)
 
 
 def _z_scores(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import safetensors.numpy
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from omitype import __version__
 from omitype.core.errors import InputError
@@ -18,7 +18,7 @@ from omitype.core.notices import Notice
 from omitype.methods.description import Description
 from omitype.model.classifier import Classifier
 from omitype.model.departure import Marks
-from omitype.model.factors import Factors
+from omitype.model.factor_model import FactorModel
 from omitype.model.omics import Limits, OmicsModel
 from omitype.model.separation import Tightness
 from omitype.preprocess import Covariates, Kind, Scale, ViewTransform
@@ -61,7 +61,7 @@ class _Omics(BaseModel):
     n_clustered: int
     whole: bool
     depth_limit: float
-    wild_limit: float
+    outlier_limit: float = Field(validation_alias=AliasChoices("outlier_limit", "wild_limit"))  # As version 1 has it.
     features: list[str]
     depth_features: list[str]
 
@@ -93,7 +93,7 @@ def write_model(folder: Path, model: Mapping[str, Any]) -> None:
         transform, depth = omics.transform, omics.transform.scale.depth_reference
         values = vars(transform) | vars(omics.factors) | vars(omics) | {"depth_reference": depth.to_numpy()}
         arrays |= {f"omics.{place}.{key}": np.ascontiguousarray(values[key]) for key in _OMICS_SHAPES}
-        facts = {key: values[key] for key in ("clip", "n_clustered", "whole", "depth_limit", "wild_limit")}
+        facts = {key: values[key] for key in ("clip", "n_clustered", "whole", "depth_limit", "outlier_limit")}
         facts |= {"features": list(transform.features), "depth_features": list(depth.index)}
         described.append(_Omics(name=name, kind=transform.scale.kind, **facts))
     if classifier := model["classifier"]:
@@ -168,14 +168,14 @@ def _assembled(manifest: _Manifest, arrays: Mapping[str, np.ndarray]) -> dict[st
         scale = Scale(entry.kind, pd.Series(got["depth_reference"], index=pd.Index(entry.depth_features)))
         fitted = {key: got[key] for key in ("term_means", "slopes", "centre", "spread")}
         transform = ViewTransform(scale, pd.Index(entry.features), fill=got["centre"], clip=entry.clip, **fitted)
-        factors = Factors(got["mean"], got["loadings"], got["variances"], got["noise"])
+        factors = FactorModel(got["mean"], got["loadings"], got["variances"], got["noise"])
         limits = Limits(*got["limits"])
         omics[entry.name] = OmicsModel(
             transform,
             entry.n_clustered,
             entry.whole,
             entry.depth_limit,
-            entry.wild_limit,
+            entry.outlier_limit,
             factors,
             limits,
             got["quantiles"],

@@ -9,11 +9,11 @@ from threadpoolctl import threadpool_limits
 from omitype.cohort import Cohort
 from omitype.core.labels import subtype_order
 from omitype.core.notices import Notice, examples
-from omitype.model import rehearsal
+from omitype.model import cross_validation
 from omitype.model.classifier import Classifier, blocks, completed, score_covariance
 from omitype.model.departure import Marks
 from omitype.model.discriminant import choose_shrinkage, discriminants, stratified_folds
-from omitype.model.factors import Factors
+from omitype.model.factor_model import FactorModel
 from omitype.model.features import TrainingOmics, training_omics
 from omitype.model.frozen import Model
 from omitype.model.measurement import covariate_table
@@ -62,7 +62,7 @@ def train(cohort: Cohort, preparation: Preparation, subtyping: Subtyping, *, met
         labels = np.where(usable, pd.Index(learned).get_indexer(pd.Index(called)), -1)
         scores, covariance = _joint_scores(list(omics.values()), len(samples))
         classifier, trials, limits, marks = _fit(list(omics.values()), scores, covariance, labels, seed)
-        agreement = rehearsal.agreement(trials, labels)
+        agreement = cross_validation.agreement(trials, labels)
         held_out = tightness(np.vstack([trial.margins for trial in trials if trial.complete]))
         hits, asked = nearest_neighbour_counts(scores[labels >= 0], labels[labels >= 0], len(learned))
         frozen = {
@@ -109,7 +109,7 @@ def _joint_scores(omics: list[TrainingOmics], n: int) -> tuple[np.ndarray, np.nd
 
 def _fit(
     omics: list[TrainingOmics], scores: np.ndarray, covariance: np.ndarray, labels: np.ndarray, seed: int
-) -> tuple[Classifier, list[rehearsal.Trial], list[Limits], list[Marks]]:
+) -> tuple[Classifier, list[cross_validation.Trial], list[Limits], list[Marks]]:
     k, known, rng = labels.max() + 1, labels >= 0, np.random.default_rng(seed)
     folds = np.full(len(labels), -1)
     folds[known] = stratified_folds(labels[known], rng)
@@ -121,14 +121,14 @@ def _fit(
         weights, intercepts = discriminants(scores[used], labels[used], k, [shrinkage])[0]
         return Classifier(covariance, weights, intercepts, shares, np.ones(2))
 
-    trials, limits, marks = rehearsal.rehearse(omics, folds, fit_without, rng)
-    classifier = replace(fit_without(-1), temperatures=rehearsal.fit_temperatures(trials, labels, shares))
+    trials, limits, marks = cross_validation.cross_validate(omics, folds, fit_without, rng)
+    classifier = replace(fit_without(-1), temperatures=cross_validation.fit_temperatures(trials, labels, shares))
     return classifier, trials, limits, marks
 
 
 def _frozen(view: TrainingOmics, limits: Limits, marks: Marks, labels: np.ndarray, k: int) -> OmicsModel:
     matrices = [matrix for matrix in (view.matrix, view.reserve) if matrix.size]
-    fitted = [Factors.fit(matrix, view.scores) for matrix in matrices]
+    fitted = [FactorModel.fit(matrix, view.scores) for matrix in matrices]
     factors = replace(
         fitted[0],
         mean=np.concatenate([part.mean for part in fitted]),
@@ -144,7 +144,7 @@ def _frozen(view: TrainingOmics, limits: Limits, marks: Marks, labels: np.ndarra
         view.matrix.shape[1],
         view.whole,
         view.depth_limit,
-        view.wild_limit,
+        view.outlier_limit,
         factors,
         limits,
         quantiles,

@@ -36,7 +36,7 @@ class Verdict(NamedTuple):
     reason: str = ""
 
 
-class Evidence(NamedTuple):
+class ReplicationEvidence(NamedTuple):
     """On one subtype, or the mean of several. `expected` is the discovery's separation, NaN if it is unknown."""
 
     concordance: float
@@ -69,7 +69,7 @@ class Subtype(NamedTuple):
     n_discovery: int
     information: float
     rare: bool
-    evidence: Evidence
+    evidence: ReplicationEvidence
 
     def obstacle(self, n_cohort: int) -> str:
         """Why it cannot be judged, or nothing."""
@@ -84,7 +84,9 @@ class Subtype(NamedTuple):
         return ""
 
 
-def decide(subtypes: Sequence[Subtype], together: Evidence | None, calibrated: bool) -> tuple[list[Verdict], Verdict]:
+def decide(
+    subtypes: Sequence[Subtype], together: ReplicationEvidence | None, calibrated: bool
+) -> tuple[list[Verdict], Verdict]:
     """The verdict on each subtype, and on them all. `together` is of those without an obstacle, if there are any."""
     counts, before = np.array([(each.n_patients, each.n_discovery) for each in subtypes]).T
     obstacles = [each.obstacle(counts.sum()) for each in subtypes]
@@ -119,7 +121,9 @@ def decide(subtypes: Sequence[Subtype], together: Evidence | None, calibrated: b
     return own, whole if counts[passed].sum() > counts.sum() / 2 and not objections.any() else Verdict(INCONCLUSIVE)
 
 
-def _pooled(subtypes: Sequence[Subtype], own: Sequence[Verdict], together: Evidence, calibrated: bool) -> Verdict:
+def _pooled(
+    subtypes: Sequence[Subtype], own: Sequence[Verdict], together: ReplicationEvidence, calibrated: bool
+) -> Verdict:
     """The verdict on the subtypes' mean. One that is borderline fails if subtypes of many patients are lost."""
     before, failed = np.array([each.n_discovery for each in subtypes]), _are(own, NOT_REPLICATED)
     vanished = np.array([calibrated and each.rare and each.information >= MIN_INFORMATION for each in subtypes])

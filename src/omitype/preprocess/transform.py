@@ -11,6 +11,7 @@ from omitype.core import genes
 from omitype.preprocess.covariates import without_tiny_batches
 from omitype.preprocess.options import Missing, ViewOptions
 from omitype.preprocess.scale import Scale, column_means, top_features
+from omitype.preprocess.winsorising import winsorised_moments
 
 # In these omics the whole X chromosome differs by sex; in expression only a few of its genes do.
 DNA_LEVEL_NAME = re.compile(
@@ -18,7 +19,6 @@ DNA_LEVEL_NAME = re.compile(
 )
 # A patient further than this many typical distances from the centre is pulled in to it.
 MAX_PATIENT_DISTANCE = 2.0
-WINSORISING_ROUNDS = 2
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def fit_transform(
     slopes = _slopes(np.nan_to_num(terms - term_means), values)
     _subtract_effects(values, np.column_stack([depth, design]) - term_means, slopes)
     discrete = scale.kind in ("binary", "calls")
-    centre, spread = _winsorised_moments(values, 0 if discrete else clip)
+    centre, spread = winsorised_moments(values, 0 if discrete else clip)
     if discrete:
         spread = np.full_like(spread, np.sqrt(np.mean(spread**2)))
     fill = _fill_values(values, centre, missing)
@@ -155,21 +155,6 @@ def _subtract_effects(values: np.ndarray, terms: np.ndarray, slopes: np.ndarray)
     for term, slope in zip(np.nan_to_num(terms).T, slopes, strict=True):
         if slope.any():
             values -= term[:, None] * slope
-
-
-def _winsorised_moments(values: np.ndarray, clip: float) -> tuple[np.ndarray, np.ndarray]:
-    """Mean and standard deviation, with the tails pulled in so that one wild value cannot set them."""
-    centre = column_means(values)
-    deviations = values - centre
-    spread = np.sqrt(column_means(np.square(deviations)))
-    for _ in range(WINSORISING_ROUNDS if clip else 0):
-        np.clip(deviations, -clip * spread, clip * spread, out=deviations)
-        shift = column_means(deviations)
-        deviations -= shift
-        centre += shift
-        spread = np.sqrt(column_means(np.square(deviations)))
-    # A covariate can explain a feature entirely; what is left is rounding, and must not be scaled up.
-    return centre, np.where(spread > 1e-5 * np.abs(centre), spread, 1).astype(np.float32)
 
 
 def _fill_values(values: np.ndarray, centre: np.ndarray, missing: Missing) -> np.ndarray:

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 
 from omitype.analysis.findings import Findings
 from omitype.clinical.cells import tidy
@@ -12,6 +13,7 @@ from omitype.cohort import Cohort
 from omitype.core.errors import InputError
 from omitype.core.labels import MAX_SUBTYPES, as_groups, restricted
 from omitype.core.notices import Notice, examples
+from omitype.methods.partitions import adjusted_rand
 
 
 def scores(truth: pd.Series | npt.ArrayLike, labels: pd.Series | npt.ArrayLike) -> dict[str, float]:
@@ -96,20 +98,19 @@ def _cross_table(groups: pd.Series, truth: pd.Series) -> pd.DataFrame:
 def _scores(counts: np.ndarray) -> dict[str, float]:
     if not counts.size:
         return dict.fromkeys(("nmi", "ari", "accuracy", "f1"), np.nan)
-    margins = (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
-    in_both, in_labels, in_truth, pairs = (float(np.sum(n * (n - 1) / 2)) for n in margins)
-    best, by_chance = (in_labels + in_truth) / 2, in_labels * in_truth / max(pairs, 1)
+    in_both, in_labels, in_truth = (
+        float(np.sum(n * (n - 1))) for n in (counts, counts.sum(axis=1), counts.sum(axis=0))
+    )
+    labels, truth = (np.repeat(index.ravel(), counts.ravel()) for index in np.indices(counts.shape))
     return {
         "nmi": float(normalised_mutual_information(counts)),
-        "ari": (in_both - by_chance) / (best - by_chance) if best != by_chance else 1.0,
+        "ari": adjusted_rand(labels, truth),
         "accuracy": float(counts[_best_matching(counts)].sum() / counts.sum()),
-        "f1": in_both / best if best else 1.0,
+        "f1": 2 * in_both / (in_labels + in_truth) if in_labels + in_truth else 1.0,
     }
 
 
 def _best_matching(counts: np.ndarray) -> np.ndarray:
-    from scipy.optimize import linear_sum_assignment
-
     matched = np.zeros(counts.shape, dtype=bool)
     matched[linear_sum_assignment(counts, maximize=True)] = True
     return matched & (counts > 0)

@@ -11,7 +11,7 @@ TINY = 1e-12
 
 
 @dataclass(frozen=True)
-class Factors:
+class FactorModel:
     """Standardised features are `mean + loadings @ scores + noise`, all Gaussian (probabilistic PCA).
 
     `loadings` is features x factors, `variances` are the scores', and `noise` is each feature's variance,
@@ -24,7 +24,7 @@ class Factors:
     noise: np.ndarray
 
     @classmethod
-    def fit(cls, matrix: np.ndarray, scores: np.ndarray, used: np.ndarray | None = None) -> "Factors":
+    def fit(cls, matrix: np.ndarray, scores: np.ndarray, used: np.ndarray | None = None) -> "FactorModel":
         """Regress patients x features on their patients x factors scores, for all or for the `used` patients."""
         # Weights of 0 and 1 spare a copy of the matrix.
         weights = np.ones(len(matrix), dtype=np.float32) if used is None else used.astype(np.float32)
@@ -68,7 +68,7 @@ class Reading(NamedTuple):
 class Panel:
     """The features at some positions. Those not among them are integrated out, not imputed."""
 
-    def __init__(self, factors: Factors, positions: np.ndarray) -> None:
+    def __init__(self, factors: FactorModel, positions: np.ndarray) -> None:
         self.positions, self.size = positions, len(positions)
         # Features are worked on in units of their noise.
         self._mean, self._unit = factors.mean[positions], np.sqrt(factors.noise[positions], dtype=float)

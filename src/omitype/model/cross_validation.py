@@ -1,4 +1,4 @@
-"""Cross-validation, with all features and with few: it calibrates probabilities and sets what is ordinary."""
+"""Cross-validation, with all features and with few: it calibrates probabilities and sets the reference ranges."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from omitype.model.classifier import Classifier, blocks, log_probabilities
 from omitype.model.departure import Marks, departures, level_weights
-from omitype.model.factors import Factors, Panel, Reading
+from omitype.model.factor_model import FactorModel, Panel, Reading
 from omitype.model.features import TrainingOmics
 from omitype.model.omics import MIN_GROUP, Limits
 
@@ -31,7 +31,7 @@ class Trial:
     complete: bool
 
 
-def rehearse(
+def cross_validate(
     omics: Sequence[TrainingOmics],
     folds: np.ndarray,
     fit_without: Callable[[int], Classifier],
@@ -57,7 +57,7 @@ def rehearse(
             tested = folds[view.rows] == fold
             if not tested.any() or (~tested).sum() <= view.scores.shape[1] + 1:
                 continue
-            factors = Factors.fit(view.matrix, _scores_without(grams[place], view, tested, rng), ~tested)
+            factors = FactorModel.fit(view.matrix, _scores_without(grams[place], view, tested, rng), ~tested)
             rows, values, width = view.rows[tested], view.matrix[tested], view.matrix.shape[1]
             for size in [*(size for size in PANEL_SIZES if 2 * size <= width), width]:
                 positions = rng.permutation(width)[:size]
