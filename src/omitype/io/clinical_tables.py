@@ -10,7 +10,7 @@ from omitype.clinical.cells import plain_name, tidy
 from omitype.clinical.repeated_rows import merge_rows
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
-from omitype.io import names
+from omitype.io import clinical_names, headers, row_numbers
 from omitype.io.frames import as_text
 from omitype.io.numbers import is_text
 from omitype.io.orientation import patient_keys
@@ -26,14 +26,14 @@ def with_ids(table: Annotations, patients: Collection[str], ids: SampleIds) -> A
     if table.has_ids:
         return table
     cells, header = table.cells, list(table.cells.columns)
-    if len(header) == 2 and ids.patient(header[0]) in patients and not names.is_id_header(header[0]):
+    if len(header) == 2 and ids.patient(header[0]) in patients and not headers.is_id_header(header[0]):
         labels = [header[1], *cells.iloc[:, 1]]  # IDs and labels, without a header
         cells = pd.DataFrame({stem(table.origin): labels}, [header[0], *as_text(cells.iloc[:, 0])], dtype=object)
         return replace(table, cells=cells, has_ids=True)
     if _is_transposed(cells, patients, ids):
         cells = cells.iloc[:, 1:].set_axis(as_text(cells.iloc[:, 0])).T
         return replace(table, cells=cells, has_ids=True)
-    n_leading = 1 + names.are_row_numbers(header[0], as_text(cells.iloc[:, 0]))
+    n_leading = 1 + row_numbers.are_row_numbers(header[0], as_text(cells.iloc[:, 0]))
     chosen = max(
         range(len(header)), key=lambda at: (*_merit(header[at], cells.iloc[:, at], at < n_leading, patients, ids), -at)
     )
@@ -45,24 +45,24 @@ def _merit(
     header: str, column: pd.Series, is_first: bool, patients: Collection[str], ids: SampleIds
 ) -> tuple[int, bool, bool]:
     """How well a column serves as the IDs: by the patients that it matches, then by its header."""
-    is_named = names.is_sample_header(header)
+    is_named = headers.is_sample_header(header)
     # Ages and row numbers can match patients who are known by a number, so numbers need a fitting header.
     is_numbers = not is_named and not any(map(is_text, as_text(column[:50])))
-    leads = is_first and not names.clinical_columns([header]) and (column.is_unique or not header)
-    if is_numbers and not (leads or names.is_id_header(header)):
+    leads = is_first and not clinical_names.clinical_columns([header]) and (column.is_unique or not header)
+    if is_numbers and not (leads or headers.is_id_header(header)):
         return 0, False, False
     cells = as_text(column)
     matched = len(patient_keys(list(set(cells)), ids).intersection(patients))
-    if names.are_row_numbers(header, cells):
+    if row_numbers.are_row_numbers(header, cells):
         matched = min(matched, 1)
     return matched, is_named, is_named and "sample" in header.lower()
 
 
 def _is_transposed(cells: pd.DataFrame, patients: Collection[str], ids: SampleIds) -> bool:
     header, first = list(cells.columns[1:]), as_text(cells.iloc[:, 0])
-    if names.clinical_columns(header) or not header:
+    if clinical_names.clinical_columns(header) or not header:
         return False
-    return bool(names.clinical_columns(first)) or (
+    return bool(clinical_names.clinical_columns(first)) or (
         2 * len(patient_keys(header, ids).intersection(patients)) > min(len(header), len(patients))
         and not patient_keys(first, ids).intersection(patients)
     )

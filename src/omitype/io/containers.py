@@ -8,14 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omitype.core.errors import InputError, import_extra
+from omitype.core.errors import InputError
 from omitype.io import limits
 from omitype.io.frames import as_text
 from omitype.io.samples import SampleIds
-from omitype.io.sources import Source
 from omitype.io.tables import Annotations, Found, Matrix
-
-SUFFIXES = (".h5ad", ".h5mu")
 
 
 def is_container(candidate: object) -> bool:
@@ -23,18 +20,6 @@ def is_container(candidate: object) -> bool:
     return (
         hasattr(candidate, "obs_names") and hasattr(candidate, "var_names") and not isinstance(candidate, pd.DataFrame)
     )
-
-
-def open_container(source: Source) -> Any:
-    is_mudata = source.suffix == ".h5mu"
-    with _without_advice():
-        library = import_extra("mudata" if is_mudata else "anndata", "anndata", f"Reading {source.suffix} files")
-        try:
-            return library.read_h5mu(source.path) if is_mudata else library.read_h5ad(source.path)
-        except (OSError, KeyError, TypeError, ValueError) as error:
-            raise InputError(
-                f"{source.origin} is not a whole {source.suffix} file ({error}). Save it again."
-            ) from error
 
 
 def read_container(container: Any, name: str, origin: str, found: Found) -> None:
@@ -84,7 +69,7 @@ def annotate(container: Any, subtypes: pd.DataFrame, embedding: pd.DataFrame | N
     samples = SampleIds().match(as_text(container.obs_names), as_text(subtypes.index))
     if not any(samples):
         raise InputError("The container has none of the clustered samples. Pass the one that the cohort came from.")
-    with _without_advice():
+    with without_advice():
         annotated = container.copy()
         for name, column in subtypes.set_axis(as_text(subtypes.index)).reindex(samples).items():
             # Text with gaps can be saved only as a categorical.
@@ -97,7 +82,7 @@ def annotate(container: Any, subtypes: pd.DataFrame, embedding: pd.DataFrame | N
 
 
 @contextmanager
-def _without_advice() -> Iterator[None]:
+def without_advice() -> Iterator[None]:
     """Both libraries warn of their future defaults and of genes shared between omics; neither matters here."""
     with warnings.catch_warnings():
         for category in (FutureWarning, UserWarning, PendingDeprecationWarning):

@@ -3,23 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from omitype.core.errors import InputError, import_extra
-from omitype.io import limits, names
+from omitype.core.errors import InputError
+from omitype.io import clinical_names, headers, limits, row_numbers
 from omitype.io.numbers import is_number, to_number
-from omitype.io.sources import NotData, Source, reading
-from omitype.io.tables import Annotations, Matrix
+from omitype.io.sources import NotData
+from omitype.io.tables import Annotations, Found, Matrix
 
 
-def read_parquet(source: Source) -> pd.DataFrame:
-    arrow = import_extra("pyarrow", "parquet", "Reading Parquet")
-    parquet = import_extra("pyarrow.parquet", "parquet", "Reading Parquet")
-    with reading(source.origin):
-        try:
-            metadata = parquet.read_metadata(source.path)
-            limits.require_shape(source.origin, metadata.num_rows, metadata.num_columns)
-            return pd.read_parquet(source.path)
-        except (arrow.ArrowException, ValueError, LookupError, TypeError) as error:
-            raise InputError(f"{source.origin} is not a whole Parquet file ({error}). Save it again.") from error
+def read_frame(name: str, origin: str, frame: pd.DataFrame, found: Found) -> None:
+    """Add a DataFrame to `found`, as an omics or as a clinical table."""
+    corner, columns, rows = str(frame.index.name or ""), as_text(frame.columns), as_text(frame.index)
+    if clinical_names.is_clinical_either_way(name, corner, columns, rows):
+        found.annotations.append(frame_annotations(origin, frame, clinical_names.must_match(name)))
+    else:
+        found.matrices.append(frame_matrix(name, origin, frame))
 
 
 def as_text(labels: "pd.Index | pd.Series") -> list[str]:
@@ -46,7 +43,7 @@ def frame_matrix(name: str, origin: str, frame: pd.DataFrame) -> Matrix:
     is_numeric = {dtype: pd.api.types.is_numeric_dtype(dtype) for dtype in set(frame.dtypes)}
     notes, converted = {}, {}
     for at, dtype in enumerate(frame.dtypes):
-        if min(at, len(columns) - 1 - at) < names.EDGE_COLUMNS and names.is_annotation_header(columns[at]):
+        if min(at, len(columns) - 1 - at) < headers.EDGE_COLUMNS and headers.is_annotation_header(columns[at]):
             notes[at] = as_text(frame.iloc[:, at])
         elif not is_numeric[dtype]:
             cells = as_text(frame.iloc[:, at])
@@ -62,7 +59,7 @@ def frame_matrix(name: str, origin: str, frame: pd.DataFrame) -> Matrix:
     if frame.empty:
         raise NotData(origin, "has no numbers")
     row_notes = {columns[at]: cells for at, cells in notes.items()}
-    if (better := names.better_ids(corner, rows, row_notes)) is not None:
+    if (better := row_numbers.better_ids(corner, rows, row_notes)) is not None:
         corner, rows = better, row_notes.pop(better)
     with np.errstate(over="ignore"):
         is_plain = all(isinstance(dtype, np.dtype) for dtype in set(frame.dtypes))

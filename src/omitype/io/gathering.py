@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,13 +14,12 @@ import pandas as pd
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 from omitype.core.progress import track
-from omitype.io import cbioportal, containers, gdc, recognition
-from omitype.io.frames import frame_annotations
-from omitype.io.headerless import read_headerless
-from omitype.io.sheet import Sheet
+from omitype.io import containers, recognition
+from omitype.io.formats import cbioportal, gdc, not_data, per_sample
+from omitype.io.formats.headerless import read_headerless
+from omitype.io.frames import frame_annotations, read_frame
 from omitype.io.sources import NotData, Source, contents
 from omitype.io.tables import Found, Orientation
-from omitype.io.text import text_lines
 
 
 def gather(
@@ -33,7 +32,7 @@ def gather(
     found, sources = Found(), []
     for name, entry in _entries(list(inputs), found.declared):
         if isinstance(entry, pd.DataFrame):
-            recognition.read_frame(name or "omics", name or "the DataFrame", entry, found)
+            read_frame(name or "omics", name or "the DataFrame", entry, found)
         elif containers.is_container(entry):
             containers.read_container(entry, name or "omics", name or type(entry).__name__, found)
         else:
@@ -95,13 +94,13 @@ def _without_results(sources: Sequence[Source], found: Found) -> list[Source]:
             if facts["command"] != "simulate":
                 results |= {summary.parent / name for name in facts["files"]}
     earlier = {source for source in sources if source.path in results and not source.named}
-    found.ignored |= {source.origin: Notice(recognition.EARLIER_RESULT) for source in earlier}
+    found.ignored |= {source.origin: Notice(not_data.EARLIER_RESULT) for source in earlier}
     return [source for source in sources if source not in earlier]
 
 
 def _may_be_data(source: Source, found: Found) -> bool:
     try:
-        recognition.refuse_by_name(source)
+        not_data.refuse_by_name(source)
     except NotData as error:
         found.pass_over(source, error)
         return False
@@ -109,32 +108,19 @@ def _may_be_data(source: Source, found: Found) -> bool:
 
 
 def _read_files(sources: Sequence[Source], scratch: Path, found: Found) -> None:
-    sheets = {source: table for source in sources if (table := _sample_sheet(source)) is not None}
+    sheets = {source: table for source in sources if (table := gdc.sample_sheet(source)) is not None}
     used = gdc.read_listed([*sheets.values()], sources, scratch, found) if sheets else set()
     found.used += sheets
-    single_samples = []
     remaining = [source for source in sources if source not in sheets and source.path not in used]
     for source in track(remaining, "Reading", len(remaining)):
         try:
-            recognition.refuse_by_name(source)
-            if recognition.read_file(source, found):
+            not_data.refuse_by_name(source)
+            recognition.read_file(source, found)
+            if source not in found.single_samples[-1:]:
                 found.used.append(source)
-            else:
-                single_samples.append(source)
         except NotData as error:
             found.pass_over(source, error)
-    gdc.read_unlisted(single_samples, found)
-
-
-def _sample_sheet(source: Source) -> pd.DataFrame | None:
-    if source.suffix not in (".tsv", ".csv", ".txt") or not source.path.is_file():
-        return None
-    with closing(source.blocks()) as blocks:
-        if b"File Name" not in next(blocks, b"")[:200]:
-            return None
-    with closing(text_lines(source)) as lines:
-        sheet = Sheet(source.origin, lines)
-        return sheet.frame() if gdc.is_sample_sheet(sheet) else None
+    per_sample.read_unlisted(found.single_samples, found)
 
 
 def _read_clinical(clinical: Any, scratch: Path, found: Found) -> None:

@@ -10,14 +10,15 @@ from omitype.clinical.cells import is_missing, plain_name
 from omitype.core.errors import InputError
 from omitype.core.formulas import unquote_formula
 from omitype.core.notices import Notice, examples
-from omitype.io import names, workbook
+from omitype.io import headers, workbook
 from omitype.io.clinical_tables import with_ids
-from omitype.io.frames import as_text, frame_annotations, read_parquet
+from omitype.io.formats.parquet import read_parquet
+from omitype.io.frames import as_text, frame_annotations
 from omitype.io.samples import SampleIds, Tissue
-from omitype.io.sheet import Sheet
 from omitype.io.sources import Source
 from omitype.io.tables import Annotations
 from omitype.io.text import text_lines
+from omitype.io.text_table import TextTable
 
 _LABEL_HEADERS = ("subtype", "cluster", "label", "class", "group")
 _PATIENT_WORDS = {"patient", "case", "subject", "participant", "individual", "donor"}
@@ -103,7 +104,7 @@ def read_sample_map(sample_map: str | Path | Mapping[str, str] | None) -> dict[s
     targets = [
         at
         for at, name in enumerate(header)
-        if names.is_sample_header(name) and _PATIENT_WORDS & set(plain_name(name).split())
+        if headers.is_sample_header(name) and _PATIENT_WORDS & set(plain_name(name).split())
     ]
     if not targets:
         if len(header) != 2:
@@ -130,5 +131,5 @@ def _cells(source: Source) -> pd.DataFrame:
         return frame_annotations(source.origin, read_parquet(source), required=True).cells
     with closing(text_lines(source)) as text:
         sheets = workbook.worksheets(source) if workbook.is_workbook(source) else []
-        sheet = Sheet(source.origin, sheets[0][1], "\t") if sheets else Sheet(source.origin, text)
-        return sheet.table()
+        table = TextTable(source.origin, sheets[0][1], "\t") if sheets else TextTable(source.origin, text)
+        return table.named_frame()

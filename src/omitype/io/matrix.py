@@ -1,4 +1,4 @@
-"""A sheet of numbers as a matrix, a block of rows at a time."""
+"""A table of numbers as a matrix, a block of rows at a time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from omitype.clinical.cells import is_missing
 from omitype.core.errors import InputError
-from omitype.io import limits, names
+from omitype.io import clinical_names, headers, limits, names, row_numbers
 from omitype.io.numbers import (
     Comma,
     comma_meaning,
@@ -19,9 +19,9 @@ from omitype.io.numbers import (
     parse_plain,
     to_number,
 )
-from omitype.io.sheet import Sheet
 from omitype.io.sources import NotData
 from omitype.io.tables import Matrix
+from omitype.io.text_table import TextTable
 
 _BLOCK_CELLS = 50_000
 _MAX_GAP_SPELLINGS = 8
@@ -36,30 +36,30 @@ class Layout:
     values: Sequence[int]
 
 
-def find_layout(sheet: Sheet) -> Layout:
+def find_layout(table: TextTable) -> Layout:
     """Tell the columns apart by their headers and their first cells."""
-    header, width = sheet.header, len(sheet.header)
-    rows = [row[:width] for row in sheet.head if any(map(is_number, row[1:]))] or sheet.head
+    header, width = table.header, len(table.header)
+    rows = [row[:width] for row in table.head if any(map(is_number, row[1:]))] or table.head
     used = [at for at in range(width) if header[at] or any(row[at] for row in rows)]
     text = {at for row in rows for at in used[:1] + _text_positions(row) if is_text(row[at])}
     notes, leading = [], True
     for place, at in enumerate(used):
-        at_edge = place < names.EDGE_COLUMNS or place >= len(used) - names.EDGE_COLUMNS
-        is_note = at_edge and names.is_annotation_header(header[at])
+        at_edge = place < headers.EDGE_COLUMNS or place >= len(used) - headers.EDGE_COLUMNS
+        is_note = at_edge and headers.is_annotation_header(header[at])
         if at in text and not is_note:
             cells = [row[at] for row in rows]
             is_note = not any(map(is_number, cells)) or (leading and not _is_mostly_numbers(cells))
         leading &= is_note or not place
         if is_note:
             notes.append(at)
-    ids = _id_column(sheet, rows, used, notes)
+    ids = _id_column(table, rows, used, notes)
     set_aside = {ids, *notes}
-    if used[0] not in set_aside and names.is_id_header(header[used[0]]):  # row numbers
+    if used[0] not in set_aside and headers.is_id_header(header[used[0]]):  # row numbers
         set_aside.add(used[0])
     values = [at for at in used if at not in set_aside]
     if unnamed := [at + 1 for at in values if not header[at]]:
         raise InputError(
-            f"{sheet.origin}: column {unnamed[0]} has values but no name. Name it, or, if a spreadsheet moved "
+            f"{table.origin}: column {unnamed[0]} has values but no name. Name it, or, if a spreadsheet moved "
             "an R header one cell to the left, move it back."
         )
     return Layout(ids, [at for at in notes if at != ids], values)
@@ -77,21 +77,21 @@ def _text_positions(row: list[str]) -> list[int]:
     return [at for at, cell in enumerate(row) if cell in words] if words else []
 
 
-def _id_column(sheet: Sheet, rows: list[list[str]], used: list[int], notes: list[int]) -> int:
+def _id_column(table: TextTable, rows: list[list[str]], used: list[int], notes: list[int]) -> int:
     """The first column, unless it only counts the rows or another is plainly the IDs."""
-    header, first = sheet.header, used[0]
+    header, first = table.header, used[0]
     cells = {header[at]: [row[at] for row in rows] for at in notes if at != first}
-    if (better := names.better_ids(header[first], [row[first] for row in rows], cells)) is not None:
+    if (better := row_numbers.better_ids(header[first], [row[first] for row in rows], cells)) is not None:
         return header.index(better, first + 1)
-    if names.is_id_header(header[first]):
+    if headers.is_id_header(header[first]):
         return first
-    named = [at for at in notes if names.is_sample_header(header[at])]
+    named = [at for at in notes if headers.is_sample_header(header[at])]
     if not named and first not in notes and not all(row[first].isdecimal() for row in rows):
         distinct = [at for at in notes if len({row[at] for row in rows}) == len(rows)]
-        named = [at for at in notes if names.is_id_header(header[at])] or distinct
+        named = [at for at in notes if headers.is_id_header(header[at])] or distinct
     if not named and first not in notes and _are_measurements(header[first:], [row[first] for row in rows]):
         raise InputError(
-            f"{sheet.origin} has no column of IDs: its first, '{header[first]}', holds measurements. "
+            f"{table.origin} has no column of IDs: its first, '{header[first]}', holds measurements. "
             "Save it with its row names, in a first column headed 'sample' or 'gene'."
         )
     return named[0] if named else first
@@ -104,52 +104,52 @@ def _are_measurements(header: list[str], cells: list[str]) -> bool:
     return is_in_series or all("." in cell for cell in cells) or names.feature_likeness(header[:1]) != 0
 
 
-def read_matrix(sheet: Sheet, name: str, layout: Layout | None = None, n_text_rows: int = 0) -> Matrix:
-    """Read the rest of the sheet. The first `n_text_rows` rows describe the columns, whatever they hold."""
+def read_matrix(table: TextTable, name: str, layout: Layout | None = None, n_text_rows: int = 0) -> Matrix:
+    """Read the rest of the table. The first `n_text_rows` rows describe the columns, whatever they hold."""
     is_guessed = layout is None
     if layout is None:
-        if not sheet.has_header:
+        if not table.has_header:
             raise InputError(
-                f"{sheet.origin} has numbers where its header should be. Add a first row of names that starts with "
+                f"{table.origin} has numbers where its header should be. Add a first row of names that starts with "
                 "'sample' or 'gene', or give --headerless if every file has the same patients in the same order."
             )
-        layout = find_layout(sheet)
+        layout = find_layout(table)
     if not layout.values:
-        raise NotData(sheet.origin, "has no columns of numbers")
-    columns = [sheet.header[at] for at in layout.values]
-    reader, lines = _BlockReader(sheet, layout, columns), sheet.lines()
+        raise NotData(table.origin, "has no columns of numbers")
+    columns = [table.header[at] for at in layout.values]
+    reader, lines = _BlockReader(table, layout, columns), table.lines()
     for number, line in islice(lines, n_text_rows):
-        cells = sheet.cells(number, line, pad=True)
+        cells = table.cells(number, line, pad=True)
         reader.column_notes[cells[0]] = [cells[at] for at in layout.values]
-    while block := list(islice(lines, max(1, _BLOCK_CELLS // len(sheet.header)))):
+    while block := list(islice(lines, max(1, _BLOCK_CELLS // len(table.header)))):
         reader.add(block)
     if not reader.n_rows:
-        raise NotData(sheet.origin, "has no rows of numbers")
+        raise NotData(table.origin, "has no rows of numbers")
     values = np.frombuffer(reader.numbers, dtype=np.float32).reshape(reader.n_rows, len(columns))
     rows = [""] * reader.n_rows if layout.ids is None else reader.text_columns[layout.ids]
-    notes = {sheet.header[at]: reader.text_columns[at] for at in layout.notes}
+    notes = {table.header[at]: reader.text_columns[at] for at in layout.notes}
     for header, cells in notes.items() if is_guessed else ():
         if (
-            not names.is_annotation_header(header)
-            and not names.clinical_columns([header])
+            not headers.is_annotation_header(header)
+            and not clinical_names.clinical_columns([header])
             and _is_mostly_numbers(cells)
         ):
             row, cell = next(pair for pair in zip(rows, cells, strict=True) if is_text(pair[1]))
-            raise InputError(f"{sheet.origin}, row {row}, column {header}: {reader.complaint(cell)}")
-    corner = "" if layout.ids is None else sheet.header[layout.ids]
-    if names.is_feature_header(corner):
+            raise InputError(f"{table.origin}, row {row}, column {header}: {reader.complaint(cell)}")
+    corner = "" if layout.ids is None else table.header[layout.ids]
+    if headers.is_feature_header(corner):
         # cBioPortal leaves the symbol out where a gene has only an Entrez ID.
-        for other in (cells for header, cells in notes.items() if names.is_feature_header(header)):
+        for other in (cells for header, cells in notes.items() if headers.is_feature_header(header)):
             rows = [
                 spare if is_missing(row) and not is_missing(spare) else row
                 for row, spare in zip(rows, other, strict=True)
             ]
-    return Matrix(name, sheet.origin, values, rows, columns, corner, None, notes, reader.column_notes)
+    return Matrix(name, table.origin, values, rows, columns, corner, None, notes, reader.column_notes)
 
 
-def _groups_with_points(sheet: Sheet, layout: Layout) -> bool:
+def _groups_with_points(table: TextTable, layout: Layout) -> bool:
     """Whether whole numbers are written as 12.345, which would otherwise pass for decimals."""
-    columns = [[row[at] for row in sheet.head] for at in layout.values[: names.EDGE_COLUMNS]]
+    columns = [[row[at] for row in table.head] for at in layout.values[: headers.EDGE_COLUMNS]]
     everywhere = groups_thousands([cell for column in columns for cell in column], ".")
     return everywhere and any(groups_thousands(column, ".") for column in columns)
 
@@ -157,23 +157,23 @@ def _groups_with_points(sheet: Sheet, layout: Layout) -> bool:
 class _BlockReader:
     """Collects rows into one growing buffer, so that memory stays at four bytes a value."""
 
-    def __init__(self, sheet: Sheet, layout: Layout, columns: list[str]) -> None:
-        self.sheet, self.layout, self.columns = sheet, layout, columns
+    def __init__(self, table: TextTable, layout: Layout, columns: list[str]) -> None:
+        self.table, self.layout, self.columns = table, layout, columns
         self.numbers = bytearray()
         self.n_rows = 0
         self.gaps: list[str] = []
         self.column_notes: dict[str, list[str]] = {}
-        self.comma: Comma | None = "decimal" if _groups_with_points(sheet, layout) else None
+        self.comma: Comma | None = "decimal" if _groups_with_points(table, layout) else None
         self.text_columns: dict[int, list[str]] = {at: [] for at in (layout.ids, *layout.notes) if at is not None}
         self.n_leading = layout.values[0]
-        self.is_one_run = self.n_leading + len(columns) == len(sheet.header)
+        self.is_one_run = self.n_leading + len(columns) == len(table.header)
 
     def add(self, block: list[tuple[int, str]]) -> None:
-        limits.require_shape(self.sheet.origin, self.n_rows + len(block), len(self.columns))
+        limits.require_shape(self.table.origin, self.n_rows + len(block), len(self.columns))
         rows = [self._parts(number, line) for number, line in block]
         text = "\t".join(cells for _, cells in rows)
         if self.comma is None and "," in text:
-            self.comma = comma_meaning(text.split("\t"), self.sheet.delimiter)
+            self.comma = comma_meaning(text.split("\t"), self.table.delimiter)
         try:
             self._keep([labels for labels, _ in rows], self._parse(text))
         except ValueError:
@@ -191,17 +191,17 @@ class _BlockReader:
 
     def _parts(self, number: int, line: str) -> tuple[dict[int, str], str]:
         """A row's text cells, and its numbers joined by tabs. Numbers are split apart only if they must be."""
-        delimiter, cells = self.sheet.delimiter, None
+        delimiter, cells = self.table.delimiter, None
         if self.is_one_run and not (delimiter == " " and ("  " in line or line != line.strip())):
             numbers = line.split(delimiter, self.n_leading)[-1]
             leading = line[: len(line) - len(numbers)]
             is_plain = '"' not in numbers and (delimiter == "\t" or "\t" not in numbers)
             if is_plain and numbers.count(delimiter) == len(self.columns) - 1 and leading.count('"') % 2 == 0:
-                cells = self.sheet.split(number, leading + "0")
+                cells = self.table.split(number, leading + "0")
         if cells is not None and len(cells) == self.n_leading + 1:
             numbers = numbers.replace(delimiter, "\t")
         else:
-            cells = self.sheet.cells(number, line)
+            cells = self.table.cells(number, line)
             numbers = "\t".join([cells[at].replace("\t", " ") for at in self.layout.values])
         return {at: cells[at] for at in self.text_columns}, numbers
 
@@ -215,13 +215,13 @@ class _BlockReader:
                 is_note = not any(map(is_number, cells)) and sum(map(is_text, cells)) > max(1, len(cells) / 2)
                 if is_note and self.n_rows and cells != self.columns and not set(cells).isdisjoint(self.columns):
                     raise InputError(
-                        f"{self.sheet.origin}, line {number}: a second header starts another table. "
+                        f"{self.table.origin}, line {number}: a second header starts another table. "
                         "Keep one table in a file."
                     ) from None
                 if is_note and self.layout.ids is not None:
                     self.column_notes[labels[self.layout.ids]] = cells
                     return
-                place = f"{self.sheet.origin}, line {number}, column {self.columns[cells.index(cell)]}"
+                place = f"{self.table.origin}, line {number}, column {self.columns[cells.index(cell)]}"
                 raise InputError(f"{place}: {self.complaint(cell)}") from None
         self._keep([labels], np.array([known[cell] for cell in cells]))
 

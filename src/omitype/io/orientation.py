@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from omitype.core.errors import InputError
 from omitype.core.notices import examples
-from omitype.io import limits, names
+from omitype.io import headers, limits, names
 from omitype.io.samples import SampleIds
 from omitype.io.tables import Matrix, Orientation
 
@@ -78,11 +78,11 @@ def _by_patients(matrix: Matrix, known: Collection[str], ids: SampleIds, evidenc
 
 
 def _by_header_and_names(matrix: Matrix) -> Verdict | None:
-    if names.is_feature_header(matrix.corner):
+    if headers.is_feature_header(matrix.corner):
         return "columns", f"the header '{matrix.corner}'"
     lead = names.feature_likeness(matrix.rows) - names.feature_likeness(matrix.columns)
     # Xena writes "sample" over its genes, meaning the names to the right of it.
-    if names.is_sample_header(matrix.corner) and lead < names.CLEAR_LIKENESS:
+    if headers.is_sample_header(matrix.corner) and lead < names.CLEAR_LIKENESS:
         return "rows", f"the header '{matrix.corner}'"
     if abs(lead) >= names.CLEAR_LIKENESS:
         return "columns" if lead > 0 else "rows", "barcodes or feature names"

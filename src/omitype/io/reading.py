@@ -10,7 +10,7 @@ import pandas as pd
 from omitype.cohort import Cohort, position_notices
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
-from omitype.io import clinical_tables, names
+from omitype.io import clinical_tables, headers, names
 from omitype.io.gathering import gather
 from omitype.io.labels import read_sample_map
 from omitype.io.orientation import orient, patient_keys
@@ -139,7 +139,7 @@ def _with_patients_in_rows(
         )
         found.annotations = [clinical_tables.with_ids(table, labels, ids) for table in found.annotations]
         for samples in (list(table.cells.index) for table in found.annotations):
-            if not names.are_features(samples):  # a table that annotates genes is no evidence of patients
+            if not names.look_like_features(samples):  # a table that annotates genes is no evidence of patients
                 patients |= patient_keys(samples, ids)
     numbered: dict[str, int] = {}
     verdicts = orient(matrices, chosen, features, patients, ids)
@@ -151,7 +151,7 @@ def _with_patients_in_rows(
         found.notices.append(Notice(f"{matrix.name}: {shape} from {matrix.origin}{layout}."))
         if omics := split_off_clinical(turned, matrix.patients is not None, found):
             found.matrices.append(omics)
-        if omics and not names.is_sample_header(matrix.corner) and _count_from_zero(omics.rows):
+        if omics and not headers.is_sample_header(matrix.corner) and _count_from_zero(omics.rows):
             numbered[matrix.origin] = len(omics.rows)
     _require_omics(found, {})
     if numbered:

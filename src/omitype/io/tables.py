@@ -72,12 +72,16 @@ class Specimen:
 
 @dataclass
 class Found:
-    """Everything that the inputs hold. `declared` are the names that the user gave as name=FILE."""
+    """Everything that the inputs hold. `declared` are the names that the user gave as name=FILE.
+
+    `single_samples` are files of one sample each, which are read together once all are known.
+    """
 
     matrices: list[Matrix] = field(default_factory=list)
     annotations: list[Annotations] = field(default_factory=list)
     specimens: dict[str, Specimen] = field(default_factory=dict)
     declared: set[str] = field(default_factory=set)
+    single_samples: list[Source] = field(default_factory=list)
     used: list[Source] = field(default_factory=list)
     ignored: dict[str, Notice] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)

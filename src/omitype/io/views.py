@@ -12,7 +12,7 @@ from omitype.cohort.intake.patients import FURTHER, NORMAL
 from omitype.cohort.intake.specimens import Tissue
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
-from omitype.io import limits, names
+from omitype.io import clinical_names, limits, names
 from omitype.io.samples import SampleIds
 from omitype.io.tables import Annotations, Found, Matrix
 
@@ -33,8 +33,8 @@ def split_off_clinical(matrix: Matrix, is_fixed: bool, found: Found) -> Matrix |
     Returns what is left, if anything. `is_fixed` says that the format holds only omics, whatever it is called.
     """
     limits.require_within(matrix.origin, len(matrix.rows), limits.MAX_PATIENTS, "patients")
-    moved = set(names.clinical_columns(matrix.columns))
-    if not is_fixed and names.is_clinical(matrix.name, [*matrix.columns, *matrix.row_notes]):
+    moved = set(clinical_names.clinical_columns(matrix.columns))
+    if not is_fixed and clinical_names.is_clinical_table(matrix.name, [*matrix.columns, *matrix.row_notes]):
         moved = set(matrix.columns)
     # Through text, so that 75.65 does not become 75.6500015.
     cells = matrix.row_notes | {

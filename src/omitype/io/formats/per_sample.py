@@ -1,23 +1,22 @@
-"""One file per sample, as the GDC portal and read counters write them, and GDC's sample sheet."""
+"""One file for each sample, as the GDC portal and read counters write them."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from omitype.core.errors import InputError
-from omitype.core.notices import Notice, examples
 from omitype.core.progress import track
 from omitype.io import limits
-from omitype.io.long_formats import Mutations, mutation_columns
+from omitype.io.candidate import Candidate
+from omitype.io.formats.maf import Mutations, mutation_columns
 from omitype.io.matrix import Layout, read_matrix
-from omitype.io.sheet import Sheet
-from omitype.io.sources import NotData, Source, contents
-from omitype.io.tables import Found, Matrix, Specimen
+from omitype.io.sources import NotData, Source
+from omitype.io.tables import Found, Matrix
 from omitype.io.text import text_lines
+from omitype.io.text_table import TextTable
 
 # The omics' name, the column of features and the column of values.
 _HEADED = (
@@ -34,40 +33,27 @@ _BARE = {
     "methylation": re.compile(r"\.level3betas\.txt(\.gz)?$"),
 }
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_MAX_FOLDER_DEPTH = 3
 
 
-def is_sample_sheet(sheet: Sheet) -> bool:
-    return all(sheet.position(column) is not None for column in ("File Name", "Case ID", "Sample ID"))
+def recognise(file: Candidate) -> bool:
+    return not file.is_worksheet and _layout(file.source, file.table) is not None
 
 
-def sample_layout(source: Source, sheet: Sheet) -> tuple[str, Layout] | None:
+def read(file: Candidate, found: Found) -> None:
+    """Set the file aside until all of its like are known."""
+    found.single_samples.append(file.source)
+
+
+def _layout(source: Source, table: TextTable) -> tuple[str, Layout] | None:
     """The omics and its columns, if the file holds one sample's profile."""
     for omics, feature, value in _HEADED:
-        ids, values = sheet.position(feature), sheet.position(value)
-        if ids is not None and values is not None and sheet.position("isoform_coords", "sample") is None:
-            symbols = sheet.position("gene_name")
+        ids, values = table.position(feature), table.position(value)
+        if ids is not None and values is not None and table.position("isoform_coords", "sample") is None:
+            symbols = table.position("gene_name")
             return omics, Layout(ids, [] if symbols is None else [symbols], [values])
-    if len(sheet.header) == 2 and not sheet.has_header:
+    if len(table.header) == 2 and not table.has_header:
         return next(((omics, Layout(0, [], [1])) for omics, end in _BARE.items() if end.search(source.path.name)), None)
     return None
-
-
-def read_listed(tables: Sequence[pd.DataFrame], places: Sequence[Source], scratch: Path, found: Found) -> set[Path]:
-    """Read the files that the sample sheets list, wherever under `places` they are; return the places used."""
-    listed = {row["file name"]: row for table in tables for row in table.rename(columns=str.lower).to_dict("records")}
-    files, used = [], set()
-    for place in places:
-        for source in _files_under(place, scratch, _MAX_FOLDER_DEPTH):
-            name = source.path.name
-            if row := listed.pop(name, None) or listed.pop(f"{name}.gz", None):
-                files.append((source, _tumour_sample(row, found)))
-                used.add(place.path)
-    if listed:
-        message = f"{len(listed)} files in the sample sheet were not found ({examples(sorted(listed), 2)})."
-        found.notices.append(Notice(message, "caution"))
-    _combine(files, found)
-    return used
 
 
 def read_unlisted(sources: Sequence[Source], found: Found) -> None:
@@ -77,39 +63,22 @@ def read_unlisted(sources: Sequence[Source], found: Found) -> None:
             f"{anonymous[0]} holds one sample, and no sample sheet says whose. "
             "Put the cart's gdc_sample_sheet.tsv from the GDC portal beside the files."
         )
-    _combine([(source, re.split(r"\.|_htseq|_counts", source.path.name)[0]) for source in sources], found)
+    combine([(source, re.split(r"\.|_htseq|_counts", source.path.name)[0]) for source in sources], found)
 
 
-def _files_under(source: Source, scratch: Path, levels: int) -> Iterator[Source]:
-    if source.path.is_file() and not source.is_archive:
-        yield source
-    elif levels and (source.path.is_dir() or source.is_archive):
-        for inner in contents(source, scratch):
-            yield from _files_under(inner, scratch, levels - 1)
-
-
-def _tumour_sample(row: Mapping[Hashable, str], found: Found) -> str:
-    """Paired analyses list the tumour and its normal in one row, in either order."""
-    samples = [sample.strip() for sample in row["sample id"].split(",")]
-    columns = [row[name].split(",") for name in ("sample type", "tissue type", "tumor descriptor") if name in row]
-    kinds = [" ".join(cells[at] for cells in columns if at < len(cells)) for at in range(len(samples))]
-    kind, sample = min(zip(kinds, samples, strict=True), key=lambda pair: "normal" in pair[0].lower())
-    found.specimens[sample] = Specimen(row["case id"].split(",")[0].strip(), kind)
-    return sample
-
-
-def _combine(files: Sequence[tuple[Source, str]], found: Found) -> None:
+def combine(files: Sequence[tuple[Source, str]], found: Found) -> None:
+    """Join files, each given with its sample, into one matrix for each omics."""
     stacks: dict[str, _Stack] = {}
     mutations = Mutations()
     for source, sample in track(files, "Reading samples", len(files)):
         try:
             with closing(text_lines(source)) as lines:
-                sheet = Sheet(source.origin, lines)
-                if columns := mutation_columns(sheet):
-                    mutations.add(sheet, columns, sample)
-                elif recognised := sample_layout(source, sheet):
+                table = TextTable(source.origin, lines)
+                if mutation_columns(table):
+                    mutations.add(table, sample)
+                elif recognised := _layout(source, table):
                     omics, layout = recognised
-                    profile = read_matrix(sheet, omics, layout)
+                    profile = read_matrix(table, omics, layout)
                     stacks.setdefault(omics, _Stack(profile)).add(sample, profile)
                 else:
                     raise NotData(source.origin, "is not a kind of GDC file that omitype reads")

@@ -11,7 +11,7 @@ import pandas as pd
 
 from omitype.core.errors import InputError
 from omitype.io import limits
-from omitype.io.names import is_id_header
+from omitype.io.headers import is_id_header
 from omitype.io.numbers import comma_meaning, is_number, is_text, plain_column
 from omitype.io.sources import NotData
 from omitype.io.text import Line, records
@@ -25,7 +25,7 @@ _HEAD_LINES, _HEAD_CHARACTERS, _FEWEST_HEAD_LINES = 120, 200_000, 6
 _MAX_COMMENTS = 10_000
 
 
-class Sheet:
+class TextTable:
     """A table that is read once, from top to bottom. Only its first rows are held.
 
     Attributes
@@ -125,7 +125,7 @@ class Sheet:
             column[:] = plain_column(column, comma if "," in "".join(column) else None)
         return pd.DataFrame(dict(enumerate(columns)), dtype=object).set_axis(self.header, axis="columns")
 
-    def table(self) -> pd.DataFrame:
+    def named_frame(self) -> pd.DataFrame:
         """As `frame`, but the first row always names the columns. Only its IDs can show that it is data."""
         cells = self.frame()
         return cells if self.has_header else cells.iloc[1:].set_axis(list(cells.iloc[0]), axis="columns")
@@ -134,6 +134,10 @@ class Sheet:
         """The first of these columns that the header has, in any letter case."""
         header = [name.lower() for name in self.header[:500]]
         return next((header.index(name.lower()) for name in names if name.lower() in header), None)
+
+    def has_columns(self, *names: str) -> bool:
+        """Whether the header has all of these, in any letter case."""
+        return all(self.position(name) is not None for name in names)
 
     def _is_note(self, cells: list[str]) -> bool:
         words = cells[0].count(" ") + 1 if cells else 0

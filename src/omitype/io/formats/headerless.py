@@ -8,13 +8,13 @@ import pandas as pd
 
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice
-from omitype.io import names
+from omitype.io import clinical_names
 from omitype.io.matrix import Layout, read_matrix
 from omitype.io.numbers import is_number
-from omitype.io.sheet import Sheet
 from omitype.io.sources import NotData, Source
 from omitype.io.tables import Annotations, Found, Orientation
 from omitype.io.text import text_lines
+from omitype.io.text_table import TextTable
 
 
 def read_headerless(sources: Sequence[Source], orientations: Mapping[str, Orientation], found: Found) -> None:
@@ -26,16 +26,16 @@ def read_headerless(sources: Sequence[Source], orientations: Mapping[str, Orient
     for source in sources:
         try:
             with closing(text_lines(source)) as lines:
-                sheet = Sheet(source.origin, lines, header="none")
-                if len(sheet.header) == 1 and names.is_clinical(source.name, []):
-                    labels[source.name] = [cell.removesuffix(".0") for cell in sheet.frame().iloc[:, 0]]
+                table = TextTable(source.origin, lines, header="none")
+                if len(table.header) == 1 and clinical_names.is_clinical_table(source.name, []):
+                    labels[source.name] = [cell.removesuffix(".0") for cell in table.frame().iloc[:, 0]]
                     lengths[source.origin] = len(labels[source.name])
-                elif names.is_clinical(source.name, []) or not any(
-                    is_number(cell) for row in sheet.head for cell in row
+                elif clinical_names.is_clinical_table(source.name, []) or not any(
+                    is_number(cell) for row in table.head for cell in row
                 ):
                     raise NotData(source.origin, "is neither a bare matrix nor one column of labels")
                 else:
-                    matrix = read_matrix(sheet, source.name, Layout(None, [], range(len(sheet.header))))
+                    matrix = read_matrix(table, source.name, Layout(None, [], range(len(table.header))))
                     matrix = matrix.with_patients_in_rows(orientations.get(source.name, orientations.get("", "rows")))
                     features = _numbered(f"{source.name}_", len(matrix.columns))
                     found.matrices.append(replace(matrix, rows=_numbered("row", len(matrix.rows)), columns=features))
@@ -47,8 +47,8 @@ def read_headerless(sources: Sequence[Source], orientations: Mapping[str, Orient
         counts = ", ".join(f"{origin} has {length}" for origin, length in lengths.items())
         raise InputError(f"With --headerless every file needs the same patients, but {counts}. Check --orientation.")
     if labels:
-        table = pd.DataFrame(labels, index=_numbered("row", max(lengths.values())), dtype=object)
-        found.annotations.append(Annotations(", ".join(labels), table, has_ids=True))
+        cells = pd.DataFrame(labels, index=_numbered("row", max(lengths.values())), dtype=object)
+        found.annotations.append(Annotations(", ".join(labels), cells, has_ids=True))
     found.notices.append(Notice("The files have no IDs, so patients are matched by position and numbered."))
 
 

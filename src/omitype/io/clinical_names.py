@@ -1,0 +1,79 @@
+"""Whether the names of a table and of its variables make it clinical, and so keep it from being clustered."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from omitype.clinical.cells import plain_name
+from omitype.clinical.survival_columns import find_survival
+from omitype.cohort.intake.names import CLINICAL_HINT, CLINICAL_TABLE
+from omitype.cohort.intake.names import is_clinical as is_clinical_column
+from omitype.io import headers, names
+
+# An omics can be called all_samples too, so these need the table's columns to agree.
+_PERHAPS_CLINICAL_FILE = re.compile(r"\b(?:subtypes?|clusters?|class(?:es)?|groups?|patients|samples|annotations?)\b")
+_OMICS_FILE = re.compile(
+    r"rna|\bexpr?\b|expression|counts|tpm|fpkm|rsem"  # expression
+    r"|meth|beta|atac"  # epigenome
+    r"|\bcn[av]\b|copy number|gistic|\bmut"  # genome
+    r"|prot|rppa|metabol|lipid"  # proteins and small molecules
+    r"|omics|seq|\bgenes?\b"
+)
+# No clinical table is wider than this unless its name or its text gives it away.
+_WIDEST_CLINICAL = 300
+_FEW_COLUMNS = 5
+
+
+def clinical_columns(labels: Sequence[str]) -> list[str]:
+    """The labels that name outcomes, known classes or facts about the patient."""
+    hinted = [name for name in labels if not name[-3:].isdigit() and CLINICAL_HINT.search(name.lower())]
+    paired = {column for endpoint in find_survival(hinted) for column in endpoint.used}
+    return [name for name in hinted if name in paired or is_clinical_column(plain_name(name))]
+
+
+def is_named_clinical(name: str, n_variables: int) -> bool:
+    """Whether a table's name alone makes it clinical. "mrna_labels" is, unless it is as wide as an omics."""
+    return not _is_named_omics(name, n_variables) and CLINICAL_TABLE.search(plain_name(name)) is not None
+
+
+def is_clinical_table(name: str, variables: Sequence[str]) -> bool:
+    """Whether a table of this name and these variables is clinical as a whole.
+
+    An omics that merely carries a few clinical columns is not; those columns are split off later.
+    """
+    if is_named_clinical(name, len(variables)) or list(variables) in (["x"], ["0"]):  # R's and pandas' bare vector
+        return True
+    if _is_named_omics(name, len(variables)) or len(variables) > _WIDEST_CLINICAL:
+        return False
+    # BMI alone shows nothing: it often stands among metabolites.
+    has_clinical_column = any(plain_name(column) != "bmi" for column in clinical_columns(variables))
+    is_hinted = has_clinical_column or _PERHAPS_CLINICAL_FILE.search(plain_name(name)) is not None
+    return is_hinted and not names.look_like_features(variables) and not _are_numbered(variables)
+
+
+def is_clinical_either_way(
+    name: str, corner: str, columns: list[str], rows: list[str], has_all_rows: bool = True
+) -> bool:
+    """By the table's name, by its columns, or, since clinical tables are transposed too, by its rows."""
+    if is_named_clinical(name, len(columns)):
+        return True
+    if has_all_rows and is_clinical_table(name, rows) and clinical_columns(rows):
+        return True
+    return is_clinical_table(name, columns) and not (
+        headers.is_feature_header(corner) or names.look_like_features(rows)
+    )
+
+
+def must_match(name: str) -> bool:
+    """Whether a clinical table of this name is surely about the cohort, so that sharing no IDs with it is an error."""
+    return re.search(r"\b(clinical|survival)\b", plain_name(name)) is not None
+
+
+def _are_numbered(variables: Sequence[str]) -> bool:
+    """Whether nearly all are one series, such as g1, g2, ..., as no clinical table's are."""
+    stems = Counter(name.rstrip("0123456789") for name in variables if name[-1:].isdigit())
+    return max(stems.values(), default=0) >= max(2 * _FEW_COLUMNS, 0.75 * len(variables))
+
+
+def _is_named_omics(name: str, n_variables: int) -> bool:
+    return n_variables > _FEW_COLUMNS and _OMICS_FILE.search(plain_name(name).replace("linkedomics", "")) is not None

@@ -1,0 +1,29 @@
+"""The table of formats. A new format is a module with `recognise` and `read`, and a line here.
+
+`cbioportal`, `gdc` and `headerless` concern a whole folder, so `gathering` asks them before any one file is read.
+"""
+
+from collections.abc import Callable
+
+from omitype.io.candidate import Candidate
+from omitype.io.formats import clinical, firehose, gct, geo, hdf5, long, maf, not_data, parquet, per_sample, plain
+from omitype.io.tables import Found
+
+# The first to recognise a file reads it. Keep to the three groups: each opens the file further than the last.
+FORMATS: list[tuple[Callable[[Candidate], bool], Callable[[Candidate, Found], None]]] = [
+    # By `file.source`, its name and bytes
+    (hdf5.recognise, hdf5.read),
+    (parquet.recognise, parquet.read),
+    # By `file.first_line`
+    (not_data.is_failed_download, not_data.refuse_failed_download),
+    (gct.recognise, gct.read),
+    (geo.recognise, geo.read),
+    # By `file.table`, its header and first rows
+    (per_sample.recognise, per_sample.read),
+    (not_data.is_unusable, not_data.refuse_unusable),
+    (maf.recognise, maf.read),
+    (long.recognise, long.read),
+    (clinical.recognise, clinical.read),
+    (firehose.recognise, firehose.read),
+    (lambda file: True, plain.read),
+]

@@ -1,0 +1,63 @@
+"""A GDC cart: the sample sheet, which says whose each file is."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+
+from omitype.core.notices import Notice, examples
+from omitype.io.formats import per_sample
+from omitype.io.sources import Source, contents
+from omitype.io.tables import Found, Specimen
+from omitype.io.text import text_lines
+from omitype.io.text_table import TextTable
+
+_MAX_FOLDER_DEPTH = 3
+
+
+def sample_sheet(source: Source) -> pd.DataFrame | None:
+    """The file's cells, if it is a sample sheet."""
+    if source.suffix not in (".tsv", ".csv", ".txt") or not source.path.is_file():
+        return None
+    with closing(source.blocks()) as blocks:
+        if b"File Name" not in next(blocks, b"")[:200]:
+            return None
+    with closing(text_lines(source)) as lines:
+        table = TextTable(source.origin, lines)
+        return table.frame() if table.has_columns("File Name", "Case ID", "Sample ID") else None
+
+
+def read_listed(tables: Sequence[pd.DataFrame], places: Sequence[Source], scratch: Path, found: Found) -> set[Path]:
+    """Read the files that the sample sheets list, wherever under `places` they are; return the places used."""
+    listed = {row["file name"]: row for table in tables for row in table.rename(columns=str.lower).to_dict("records")}
+    files, used = [], set()
+    for place in places:
+        for source in _files_under(place, scratch, _MAX_FOLDER_DEPTH):
+            name = source.path.name
+            if row := listed.pop(name, None) or listed.pop(f"{name}.gz", None):
+                files.append((source, _tumour_sample(row, found)))
+                used.add(place.path)
+    if listed:
+        message = f"{len(listed)} files in the sample sheet were not found ({examples(sorted(listed), 2)})."
+        found.notices.append(Notice(message, "caution"))
+    per_sample.combine(files, found)
+    return used
+
+
+def _files_under(source: Source, scratch: Path, levels: int) -> Iterator[Source]:
+    if source.path.is_file() and not source.is_archive:
+        yield source
+    elif levels and (source.path.is_dir() or source.is_archive):
+        for inner in contents(source, scratch):
+            yield from _files_under(inner, scratch, levels - 1)
+
+
+def _tumour_sample(row: Mapping[Hashable, str], found: Found) -> str:
+    """Paired analyses list the tumour and its normal in one row, in either order."""
+    samples = [sample.strip() for sample in row["sample id"].split(",")]
+    columns = [row[name].split(",") for name in ("sample type", "tissue type", "tumor descriptor") if name in row]
+    kinds = [" ".join(cells[at] for cells in columns if at < len(cells)) for at in range(len(samples))]
+    kind, sample = min(zip(kinds, samples, strict=True), key=lambda pair: "normal" in pair[0].lower())
+    found.specimens[sample] = Specimen(row["case id"].split(",")[0].strip(), kind)
+    return sample

@@ -1,0 +1,14 @@
+"""Any other table of numbers, either way round."""
+
+from omitype.io.candidate import Candidate
+from omitype.io.matrix import read_matrix
+from omitype.io.numbers import is_number
+from omitype.io.sources import NotData
+from omitype.io.tables import Found
+
+
+def read(file: Candidate, found: Found) -> None:
+    source, table = file.source, file.table
+    if not file.claims_table and not any(is_number(cell) for row in table.head for cell in row[1:]):
+        raise NotData(source.origin, "has no columns of numbers")
+    found.matrices.append(read_matrix(table, source.name))
