@@ -9,6 +9,7 @@ from omitype.preprocess import leading_eigenvectors
 MAX_TSNE_POINTS = 2000
 _PERPLEXITY = 30
 _TSNE_STEPS = 500
+_EXAGGERATION = 4
 _N_ANCHORS = 3
 _BLOCK_MEBIBYTES = 16
 
@@ -29,8 +30,15 @@ def tsne_map(points: np.ndarray, seed: int) -> np.ndarray:
     # The start of init="pca", which itself fails on points that do not span a plane.
     start = principal_plane(sample)[0]
     start *= 1e-4 / (start[:, 0].std() or 1)
-    perplexity = min(_PERPLEXITY, (len(sample) - 1) / 3)
-    tsne = TSNE(perplexity=perplexity, max_iter=_TSNE_STEPS, init=start, random_state=seed, n_jobs=1)
+    tsne = TSNE(
+        perplexity=min(_PERPLEXITY, (len(sample) - 1) / 3),
+        early_exaggeration=_EXAGGERATION,
+        learning_rate=len(sample) / _EXAGGERATION / 4,  # "auto" without its floor of 50, which scatters a small cohort.
+        max_iter=_TSNE_STEPS,
+        init=start,
+        random_state=seed,
+        n_jobs=1,
+    )
     with threadpool_limits(1):  # Threads would sum in another order, and so give another map.
         mapped = tsne.fit_transform(sample).astype(float)
         if len(sample) == len(points):
