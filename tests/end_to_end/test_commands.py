@@ -61,8 +61,27 @@ def test_every_option_is_documented(cli, command, monkeypatch):
 
 
 @pytest.mark.parametrize("command", ["demo", "run", "fit", "report", "predict", "compare", "check", "simulate"])
-def test_a_script_can_pass_the_running_options_to_every_command(cli, command):
-    cli(command, "--seed", 1, "--jobs", 1, "--device", "cpu", "--config", "study.toml", "--help")
+def test_a_script_can_pass_the_running_options_and_one_file_to_every_command(
+    cli, command, study, fitted, tmp_path, monkeypatch, no_drawing
+):
+    monkeypatch.setattr("omitype.workflows.compare.candidates.DEFAULT_METHOD", "kmeans")
+    monkeypatch.setattr("omitype.workflows.run.describe", lambda *_: omitype.analysis.Findings())
+    (config := tmp_path / "study.toml").write_text('method = "kmeans"\nk = 3\nseed = 9\n')
+    own = {
+        "demo": [],
+        "report": [study, "--subtypes", fitted.folder / "subtypes.tsv"],
+        "predict": [fitted.folder / "model", study],
+        "compare": [study, "--methods", "kmeans"],
+        "simulate": ["--patients", 30, "--omics", "mrna=20"],
+    }.get(command, [study])
+    shared = "--seed", 1, "--jobs", 1, "--device", "cpu", "--config", config
+    if command == "check":
+        assert "Ready: 60 patients" in cli(command, *own, *shared).stdout
+        return
+    cli(command, *own, *shared, "-o", tmp_path / "out")
+    settings = summary_of(tmp_path / "out")["settings"]
+    assert (settings["seed"], settings["jobs"]) == (1, 1)
+    assert settings["k"] == (None if command in ("predict", "simulate") else 3)
 
 
 def test_the_demo_runs_with_all_defaults(cli, tmp_path):

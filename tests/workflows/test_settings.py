@@ -1,3 +1,5 @@
+import pickle
+import runpy
 import shlex
 from dataclasses import fields
 from pathlib import Path
@@ -16,6 +18,8 @@ from omitype.settings.loading import load_settings
 from omitype.settings.options import PredictOptions, RunOptions
 from omitype.settings.values import OmicsSettings, Settings
 
+OPTION_TABLES = runpy.run_path(str(Path(__file__).parents[2] / "scripts/write_option_tables.py"))
+
 
 def parsed(words, offered=RunOptions):
     """The settings that a command receives from these words."""
@@ -33,6 +37,21 @@ def parsed(words, offered=RunOptions):
 
 def test_every_preprocessing_option_is_a_setting():
     assert list(OmicsSettings.model_fields) == [field.name for field in fields(ViewOptions)]
+
+
+@pytest.mark.parametrize("page", OPTION_TABLES["PAGES"], ids=lambda page: page.name)
+def test_the_manual_is_current(page):
+    assert page.read_text(encoding="utf-8") == OPTION_TABLES["rewritten"](page), "Run scripts/write_option_tables.py"
+
+
+def test_the_manual_has_every_setting():
+    page = OPTION_TABLES["PAGES"][0].read_text(encoding="utf-8")
+    assert [name for name in (*Settings.model_fields, *OmicsSettings.model_fields) if f"| `{name}` |" not in page] == []
+
+
+def test_settings_can_be_sent_to_another_process():
+    chosen = load_settings(k=3, omics={"mrna": {"clip": 2}})
+    assert pickle.loads(pickle.dumps(chosen)) == chosen
 
 
 def test_command_line_wins_over_the_file_and_leaves_the_rest(tmp_path):

@@ -61,6 +61,8 @@ def with_settings(group: type, without: type | None = None) -> Callable[[Command
 def _parameter(name: str, kind: Any, option: Option, section: str) -> inspect.Parameter:
     """Every option defaults to None, so that one which is not given leaves the --config file's value alone."""
     text, default = option.text.replace("`", ""), option.unset if option.default in (None, ()) else option.default
+    if option.choices:
+        text += f" One of {', '.join(option.choices)}."
     if option.metavar and default != "none":
         text += f" Default: {default}."
     if kind in _REPEATABLE:

@@ -1,10 +1,11 @@
 """The one declaration of each option.
 
 `Settings`, the command line, the config file, the keywords of the Python functions and the tables in
-docs/reference/ all follow from it. `--help` reads this module, so it imports no numerical library.
+docs/reference/ (by scripts/write_option_tables.py) all follow from it. `--help` reads this module, so it imports
+no numerical library.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
@@ -39,6 +40,8 @@ class Option:
         Its spellings on the command line, if not its name with hyphens.
     more
         Markdown that only the manual adds.
+    choices
+        Names that only `--help` lists.
     limits
         Bounds on a number, as pydantic's `Field` names them.
     """
@@ -49,6 +52,7 @@ class Option:
     unset: str = "none"
     flags: tuple[str, ...] = ()
     more: str = ""
+    choices: Collection[str] = ()
     limits: Mapping[str, Any] = field(default_factory=dict)
 
     def spellings(self, name: str) -> tuple[str, ...]:
@@ -93,7 +97,9 @@ class Reading(TypedDict, total=False):
 
 
 class OneMethod(TypedDict, total=False):
-    method: Annotated[str, Option(f"One of {', '.join(METHODS)}.", "NAME", DEFAULT_METHOD)]
+    method: Annotated[
+        str, Option("The method.", "NAME", DEFAULT_METHOD, choices=METHODS, more="`omitype run --help` lists them.")
+    ]
 
 
 class Fitting(TypedDict, total=False):
