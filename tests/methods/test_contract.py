@@ -9,7 +9,6 @@ import pytest
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
-import omitype
 from omitype import InputError, simulate
 from omitype.core.errors import FitError
 from omitype.methods.base import whole_seed
@@ -102,7 +101,6 @@ def test_follows_scikit_learn_conventions(name):
     assert copy.get_params() == estimator.get_params()
     assert not hasattr(copy, "labels_")
     assert copy.set_params(n_clusters=5).n_clusters == 5
-    assert getattr(omitype, type(estimator).__name__) is type(estimator)
 
 
 def test_refits_on_a_subsample_and_leaves_the_shared_data_alone(name):

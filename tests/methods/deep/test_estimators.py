@@ -86,6 +86,14 @@ def test_predicts_new_patients_from_one_omics(method):
     assert recovery(fitted.predict(new.views), new) > 0.9
 
 
+def test_a_fit_on_axes_alone_embeds_prepared_patients(method):
+    cohort = planted(n_patients=160, missing=0.1)
+    preparation, new = prepare(cohort.subset(cohort.samples[:100])), cohort.subset(cohort.samples[100:])
+    light = pickle.loads(pickle.dumps(method(3, epochs=5).fit(preparation.data.axes_only())))
+    np.testing.assert_allclose(light.transform(preparation.data), light.embedding_, atol=1e-4)
+    assert recovery(light.predict(preparation.preprocessor.transform(new)), new) > 0.9
+
+
 def test_concurrent_fits_agree_and_leave_torch_as_it_was(method):
     data = prepare(planted()).data
     threads, state = torch.get_num_threads(), torch.random.get_rng_state()
