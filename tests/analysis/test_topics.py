@@ -82,6 +82,9 @@ def test_names_are_distinct():
         assert len(set(names)) == len(names)
 
 
-def test_what_a_fit_imports_draws_nothing():
-    code = "import sys, omitype; omitype.fit; sys.exit('matplotlib' in sys.modules)"
+@pytest.mark.parametrize(
+    ("work", "library"), [("omitype.fit", "matplotlib"), ("import omitype.report.figure_files", "scipy")]
+)
+def test_fitting_and_drawing_do_not_load_each_others_libraries(work, library):
+    code = f"import sys, omitype; {work}; sys.exit({library!r} in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -5,7 +5,6 @@ from difflib import get_close_matches
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
 from omitype.analysis.findings import Findings
 from omitype.clinical.cells import tidy
@@ -13,7 +12,6 @@ from omitype.cohort import Cohort
 from omitype.core.errors import InputError
 from omitype.core.labels import MAX_SUBTYPES, as_groups, restricted
 from omitype.core.notices import Notice, examples
-from omitype.methods.partitions import adjusted_rand
 
 
 def scores(truth: pd.Series | npt.ArrayLike, labels: pd.Series | npt.ArrayLike) -> dict[str, float]:
@@ -96,6 +94,8 @@ def _cross_table(groups: pd.Series, truth: pd.Series) -> pd.DataFrame:
 
 
 def _scores(counts: np.ndarray) -> dict[str, float]:
+    from omitype.methods.partitions import adjusted_rand  # Late: processes that only draw need no SciPy.
+
     if not counts.size:
         return dict.fromkeys(("nmi", "ari", "accuracy", "f1"), np.nan)
     in_both, in_labels, in_truth = (
@@ -111,6 +111,8 @@ def _scores(counts: np.ndarray) -> dict[str, float]:
 
 
 def _best_matching(counts: np.ndarray) -> np.ndarray:
+    from scipy.optimize import linear_sum_assignment
+
     matched = np.zeros(counts.shape, dtype=bool)
     matched[linear_sum_assignment(counts, maximize=True)] = True
     return matched & (counts > 0)
