@@ -14,6 +14,8 @@ from omitype.core.labels import SUBTYPE_COLOURS, subtype_colours
 from omitype.figures.chart import colours_of
 from omitype.figures.export import to_pdf, to_svg
 from omitype.figures.page import FigurePage
+from omitype.figures.plots.bars import draw_bars
+from omitype.figures.style import house_style
 from tests.figures.layout import faults
 from tests.report import awkward
 
@@ -36,6 +38,17 @@ def test_the_layout_check_sees_faults():
     for x, text in ((0.5, "one"), (0.55, "two"), (1.95, "three")):
         page.text(x, 0.5, text)
     assert faults(page.finish(1)) == ["'three' is clipped", "'one' meets 'two'"]
+
+
+def test_a_name_is_cut_only_where_it_would_leave_the_page():
+    with house_style():
+        page = FigurePage(2)
+        draw_bars(page.axes(0.6, 0.1, 1, 0.5), pd.Series([1, 2], ["Basal", "Luminal " * 9]), ["1", "2"])
+        figure = page.finish(0.7)
+    assert faults(figure) == []
+    short, long = (label.get_text() for label in figure.axes[0].get_yticklabels())
+    assert short == "Basal"
+    assert long.startswith("Luminal") and long.endswith("…")
 
 
 def test_a_whole_run_has_every_kind_of_figure(tables):

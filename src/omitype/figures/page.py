@@ -1,6 +1,6 @@
 """Where a figure's plots, titles and keys go, in inches from its top left corner.
 
-matplotlib's constrained layout draws each figure several times over, and neither cuts long names nor wraps keys.
+matplotlib's constrained layout takes twice as long, and lets a long name squeeze the plot away.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -99,11 +99,11 @@ class FigurePage:
         """A legend whose first line is centred on `y`, wrapping at `width`. Returns its height."""
         if not colours:
             return 0.0
-        swatch, gap = 0.075, 0.11
+        swatch, gap = 0.075, 0.1
         left, top, places = x, y, []
         for label in colours:
             text = fit(label, min(width - swatch - 0.04, 1.9), SMALL)
-            length = swatch + 0.04 + width_of(text, SMALL)
+            length = swatch + 0.04 + width_of(text, SMALL) * _SLACK
             if left > x and left + length > x + width:
                 left, top = x, top + LINE * 0.9
             places.append((left, top - swatch / 2))

@@ -33,7 +33,7 @@ def _widths(text: str, size: float, bold: bool) -> list[float]:
 
 
 def width_of(text: str, size: float = SIZE, bold: bool = False) -> float:
-    """A line's width in inches, in the current font. Laying it out, as matplotlib does, takes several times as long."""
+    """A line's width in inches, in the current font. Laying it out, as matplotlib does, takes ten times as long."""
     return sum(_widths(text, size, bold))
 
 

@@ -23,7 +23,7 @@ def small_type() -> float:
 
 def inches_of(axes: Axes) -> np.ndarray:
     """The axes' width and height."""
-    return axes.bbox.size / axes.figure.dpi
+    return np.array(axes.bbox.size) / axes.figure.dpi
 
 
 def shifted(axes: Axes, transform: Transform, right: float = 0, up: float = 0) -> Transform:
@@ -45,9 +45,8 @@ def rectangles(x: Any, y: Any, width: Any, height: Any) -> list[np.ndarray]:
 
 def add_boxes(axes: Axes, x: Any, y: Any, width: Any, height: Any, colours: Any, **style: Any) -> None:
     """Bars in data units, as one artist. The caller sets the limits."""
-    axes.add_collection(
-        PolyCollection(rectangles(x, y, width, height), facecolors=colours, **{"linewidths": 0} | style)
-    )
+    style.setdefault("linewidths", 0)
+    axes.add_collection(PolyCollection(rectangles(x, y, width, height), facecolors=colours, **style))
 
 
 def add_points(axes: Axes, x: Any, y: Any, colour: Any, size: float = 3.0, **style: Any) -> None:
