@@ -7,7 +7,7 @@ import pandas as pd
 from omitype.analysis.contrasts import MAX_FDR, MIN_AUC
 from omitype.analysis.markers.figures import heatmaps, volcano
 from omitype.analysis.pathways.figures import expression_omics
-from omitype.analysis.survival.figures import curves as survival
+from omitype.analysis.survival import figures as survival
 from omitype.figures.chart import colours_of, records, where
 from omitype.figures.text import DASH, decimal, number, p_value, percent
 from omitype.report.blocks import Block, Finding, Results, Section, SubtypeCell, Table, Text

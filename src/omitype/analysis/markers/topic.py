@@ -7,7 +7,7 @@ from omitype.analysis.markers.figures import heatmaps, volcano
 from omitype.analysis.markers.rule import MIN_BETA_DIFFERENCE, MIN_LOG_DIFFERENCE
 from omitype.analysis.markers.section import SECTION
 from omitype.analysis.markers.summary import find_markers
-from omitype.analysis.survival.figures import curves
+from omitype.analysis.survival import figures as survival
 from omitype.analysis.topics import Topic
 from omitype.report.blocks import Results
 from omitype.report.wording import listed
@@ -56,6 +56,6 @@ MARKERS = Topic(
     "markers",
     [SECTION],
     analyse=lambda context: find_markers(context.omics, context.clinical, seed=context.seed),
-    charts=[heatmaps.marker_charts, volcano.charts, heatmaps.mutation_charts, curves.marker_charts],
+    charts=[heatmaps.marker_charts, volcano.charts, heatmaps.mutation_charts, survival.marker_charts],
     methods=_methods,
 )

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from omitype.analysis.permutation import ALPHA
+from omitype.analysis.survival import figures as survival
 from omitype.analysis.survival.curves import DAYS_PER_YEAR
-from omitype.analysis.survival.figures import curves as survival
 from omitype.figures.text import DASH, decimal, p_equals, p_value, percent
 from omitype.report.blocks import Block, Finding, Results, Section, SubtypeCell, Table, Text
 from omitype.report.wording import count, counted, covariates, listed, p_cell, p_phrase, sentence

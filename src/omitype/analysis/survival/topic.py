@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from omitype.analysis.survival.figures import curves
+from omitype.analysis.survival import figures as survival
 from omitype.analysis.survival.section import SECTION
 from omitype.analysis.survival.summary import compare_survival
 from omitype.analysis.topics import Topic
@@ -49,6 +49,6 @@ SURVIVAL = Topic(
     "survival",
     [SECTION],
     analyse=lambda context: compare_survival(context.labels, context.clinical, context.seed),
-    charts=[curves.charts],
+    charts=[survival.charts],
     methods=_methods,
 )

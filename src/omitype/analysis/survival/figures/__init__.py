@@ -1,1 +1,0 @@
-"""Kaplan-Meier curves and forest plots."""
