@@ -290,3 +290,41 @@ def test_a_code_among_events_is_unknown_and_not_censoring(code, event):
 def test_one_time_of_9999_far_beyond_the_rest_is_missing():
     table = pd.DataFrame({"os_days": [9999, *range(100, 3000, 100)], "os_event": [0, 1] * 15})
     assert interpret(table).endpoints[0].data["days"].tolist() == list(range(100, 3000, 100))
+
+
+@pytest.mark.parametrize(
+    ("name", "dead", "alive"), [("last_status", "D", "A"), ("state_at_last_contact", "2", "1"), ("etat", "D", "L")]
+)
+def test_a_plain_status_does_not_win_over_another_that_disagrees(name, dead, alive):
+    frame = table(os_days=DAYS, status=COIN, **{name: either(dead, alive)})
+    assert f"--event '{name}={dead}'" in refusal(frame, "disagree")
+    assert_right(interpret(frame, event=f"{name}={dead}"))
+    assert_right(interpret(frame.assign(status=FLAG)))
+    assert_right(interpret(frame.assign(status=FLAG, **{name: np.where(COIN, dead, alive)}), event="status"))
+
+
+def test_the_status_of_something_else_is_no_rival():
+    assert_right(interpret(table(os_days=DAYS, status=FLAG, er_status=COIN, arm=np.where(COIN, "A", "B"))))
+
+
+@pytest.mark.parametrize("shift", [-0.5, 0.5])
+@pytest.mark.parametrize(("name", "unit"), [("days_to_death", 1), ("time_until_death_weeks", 7)])
+def test_a_time_that_the_day_of_death_contradicts_is_left_to_the_user(name, unit, shift):
+    frame = table(os_days=DAYS * (1 + shift * EVENT), vital_status=VITAL, **{name: either(DAYS / unit, np.nan)})
+    data = interpret(frame, **first_advice(refusal(frame, "disagree on when"))).endpoints[0].data
+    np.testing.assert_allclose(data["days"], DAYS)
+    assert_right(interpret(frame.assign(os_days=DAYS, **{name: frame[name] * 2}), time="os_days"))
+
+
+def test_rounding_and_an_early_cut_off_do_not_contradict_the_day_of_death():
+    months = (DAYS.clip(max=1000) / 30).round()
+    frame = table(os_months=months, os_event=FLAG * (DAYS < 1000), days_to_death=either(DAYS, np.nan))
+    assert all(notice.level == "info" for notice in interpret(frame).notices)
+
+
+def test_one_patient_with_two_days_of_death_is_named():
+    frame = table(os_days=DAYS, os_event=FLAG, days_to_death=either(DAYS, np.nan))
+    patient = frame.index[EVENT][0]
+    frame.loc[patient, "days_to_death"] += 500
+    assert_right(clinical := interpret(frame))
+    assert any(f"'{patient}'" in notice.message for notice in clinical.notices if notice.level == "caution")

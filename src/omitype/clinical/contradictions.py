@@ -1,15 +1,25 @@
-"""What the rest of the table says against an event column."""
+"""What the rest of the table says against an endpoint's event and time."""
 
 import re
 
 import pandas as pd
 
-from omitype.clinical.cells import numbers, plain_name
+from omitype.clinical.cells import numbers, plain_name, spellings
 from omitype.clinical.dates import read_dates
 from omitype.clinical.events import events_if_certain, how_to_name_values, is_coded, tells_vital_status
-from omitype.clinical.survival_columns import DEATH_ENDPOINTS, SurvivalColumns, endpoint_in, is_bare_event
+from omitype.clinical.survival_columns import (
+    DAYS_PER,
+    DEATH_ENDPOINTS,
+    SurvivalColumns,
+    endpoint_in,
+    is_bare_event,
+    times_of_death,
+    unit_in,
+)
+from omitype.clinical.times import read_days
 from omitype.clinical.variables import Endpoint
 from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
 
 # Fewer patients than this show no pattern.
 _ENOUGH = 5
@@ -29,20 +39,56 @@ def require_one_candidate(table: pd.DataFrame, columns: SurvivalColumns, event: 
     """Refuse an event column that was picked by its name, if another fits as well and says otherwise."""
     for name in columns.rivals:
         theirs = events_if_certain(table[name], columns.name)
-        if theirs.isna().all() and table[name].nunique() == 2 and is_bare_event(str(columns.event)):
+        advice = f"--event '{name}'"
+        is_unknown = theirs.isna().all() or set(table[name].dropna()) == {1, 2}
+        if is_unknown and table[name].nunique() == 2 and is_bare_event(str(columns.event)):
             # An unknown coding still divides the patients, so take it the way round that agrees best.
             codings = [(table[name] == cell).where(table[name].notna()) for cell in table[name].dropna().unique()]
             theirs = max(codings, key=lambda coding: (coding == event).sum()).astype(float)
+            advice = " or ".join(f"--event '{name}={text}'" for text in sorted(spellings(table[name]).values()))
+            advice += ", whichever value is the event"
         both = pd.DataFrame({"ours": event, "theirs": theirs}).dropna()
         differ = both["ours"] != both["theirs"]
         if endpoint_in(str(columns.event)) and not endpoint_in(name):
             # An endpoint may be cut off before the last death, but nobody with its event is alive.
             differ = differ[both["ours"] == 1]
-        if differ.sum() > max(0.1 * len(differ), 1):
+        if _are_many(differ):
             raise InputError(
                 f"Clinical columns '{columns.event}' and '{name}' could each be the event for '{columns.time}', and "
-                f"they disagree on {differ.sum()} patients. Choose with --event '{columns.event}' or --event '{name}'."
+                f"they disagree on {differ.sum()} patients. Choose with --event '{columns.event}' or {advice}."
             )
+
+
+def check_against_day_of_death(
+    table: pd.DataFrame, columns: SurvivalColumns, days: pd.Series, event: pd.Series
+) -> list[Notice]:
+    """Nobody is followed beyond their death, and overall survival ends with it. Many exceptions are an error."""
+    notices = []
+    for name in sorted(set(times_of_death(table.columns)) - set(columns.used)):
+        try:
+            death = read_days(table, [name], None, None, [])[name]
+        except InputError:  # dates or words, which cannot be compared
+            continue
+        if death.nunique() <= 2:  # a flag
+            continue
+        lead = (death.where(death > 0) - days.where(days >= 0))[event.notna()].dropna()
+        # Either may be rounded to its unit, or count 30 days to the month.
+        step = max(DAYS_PER["months"], *(DAYS_PER[unit_in(each) or "days"] for each in (name, columns.time)))
+        slack = step + 0.02 * days[lead.index]
+        is_death = (event[lead.index] == 1) & (columns.name == "os")
+        differ = (lead < -slack) | (is_death & (lead > slack))
+        fault = (
+            f"Clinical columns '{columns.time}' and '{name}' disagree on when {differ.sum()} patients died "
+            f"({examples(sorted(differ.index[differ]))})."
+        )
+        if _are_many(differ):
+            raise InputError(
+                f"{fault} Give --time '{name},{columns.time}' to time deaths by '{name}', "
+                f"or --time '{columns.time}' to pass it over."
+            )
+        if differ.any():
+            notices.append(Notice(f"{fault} '{columns.time}' is used.", "caution"))
+    return notices
 
 
 def require_right_way_round(table: pd.DataFrame, columns: SurvivalColumns, days: pd.Series, event: pd.Series) -> None:
@@ -63,6 +109,11 @@ def require_relapse_before_death(column: pd.Series, relapse: Endpoint, overall: 
             f"day that they were last seen alive, and {(~early).sum()} whose time ends earlier would have none. "
             f"{how_to_name_values(column)}"
         )
+
+
+def _are_many(differ: pd.Series) -> bool:
+    """Whether there are more disagreements than slips of the pen explain."""
+    return bool(differ.sum() > max(0.1 * len(differ), 1))
 
 
 def _ends_with_the_study(days: pd.Series, event: pd.Series) -> str | None:

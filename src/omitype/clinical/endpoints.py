@@ -5,7 +5,12 @@ from dataclasses import replace
 import pandas as pd
 
 from omitype.clinical.cells import numbers, plain_name, spellings
-from omitype.clinical.contradictions import require_one_candidate, require_right_way_round, vital_status
+from omitype.clinical.contradictions import (
+    check_against_day_of_death,
+    require_one_candidate,
+    require_right_way_round,
+    vital_status,
+)
 from omitype.clinical.events import events_if_certain, how_to_name_values, is_coded, read_events, yes_is_no_event
 from omitype.clinical.options import BLANKS, Choices
 from omitype.clinical.survival_columns import SurvivalColumns, could_time, is_last_contact
@@ -38,6 +43,8 @@ def build_endpoint(table: pd.DataFrame, columns: SurvivalColumns, choices: Choic
         require_one_candidate(table, columns, event)
     if columns.event and not choices.values:
         require_right_way_round(table, columns, days, event)
+    if columns.name in ("os", "survival") and not choices.times:
+        notices += check_against_day_of_death(table, columns, days, event)
     usable = (days >= 0) & event.notna()
     lost = thinning(~usable, event.fillna(vital_status(table, columns)) if columns.name == "os" else event)
     if lost and lost.is_severe:

@@ -93,6 +93,11 @@ def tells_vital_status(column: pd.Series) -> bool:
     return bool(events) and all(re.fullmatch(_DEAD, each) for each in events) and any(map(_NOT_YET.fullmatch, words))
 
 
+def has_vital_initials(column: pd.Series) -> bool:
+    """Whether the cells are D beside A or L, which may stand for dead and alive, or for two arms of a trial."""
+    return {text.upper() for text in spellings(column).values()} in ({"D", "A"}, {"D", "L"})
+
+
 def _meaning(cell: str, column: str, endpoint: str) -> bool | None:
     if coded := re.match(r"([01]) ?:(.*)", cell):  # cBioPortal's 1:DECEASED
         happened = coded[1] == "1"

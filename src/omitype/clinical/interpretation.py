@@ -7,7 +7,7 @@ import pandas as pd
 from omitype.clinical.cells import numbers, plain_name, tidy
 from omitype.clinical.contradictions import require_relapse_before_death
 from omitype.clinical.endpoints import build_endpoint
-from omitype.clinical.events import tells_vital_status
+from omitype.clinical.events import has_vital_initials, tells_vital_status
 from omitype.clinical.options import Choices, parse
 from omitype.clinical.standard import standard_variables
 from omitype.clinical.survival_columns import (
@@ -67,7 +67,8 @@ def survival_in(table: pd.DataFrame) -> list[SurvivalColumns]:
     # An empty column must not hide a filled one, but no deaths leave days_to_death rightly empty.
     filled = [name for name in table.columns if table[name].notna().any() or "death" in plain_name(name).split()[1:]]
     flags = [name for name in filled if _holds_codes(table[name])]
-    return find_survival(filled, flags, [name for name in filled if tells_vital_status(table[name])])
+    vitals = [name for name in filled if tells_vital_status(table[name])]
+    return find_survival(filled, flags, vitals, [name for name in filled if has_vital_initials(table[name])])
 
 
 def _holds_codes(column: pd.Series) -> bool:

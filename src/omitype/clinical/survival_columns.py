@@ -43,6 +43,9 @@ _BARE_EVENTS = ("event(?: status| observed)?", "status|fustat", "censor(?:ed|ing
 _LIVING = "(?:is )?(?:alive|living)|survived"
 _ABOUT_DEATH = r".*\b(?:death|dead|died|deceased|mortality|alive)\b.*"
 _OUTCOME = r"(?:\w+ )?(?:outcome|end ?point)"
+# Words that say when or of whom, but not of what: `last_status` may be the event, and `er_status` is not.
+_WHEN = "last|latest|final|current|known|patient|pt|follow|up|followup|fu|contact|seen|visit|end|of|at|study"
+_SOME_EVENT = f"(?:(?:{_WHEN}) )*(?:status|state|event)(?: (?:{_WHEN}))*"
 _TO_DEATH = "(?:time )?(?:to|until|till) death|death (?:days )?to"
 _TO_CONTACT = "(?:time )?(?:to )?last (?:follow ?up|fu|contact|known alive|seen|visit)(?: to| time)?"
 
@@ -89,6 +92,11 @@ def is_last_contact(column: str) -> bool:
     return bool(_Names([column]).all(_TO_CONTACT))
 
 
+def times_of_death(columns: Iterable[str]) -> list[str]:
+    """The columns that are named for the time until death, the plainest first."""
+    return _times_of_death(_Names(columns))
+
+
 def is_bare_event(column: str) -> bool:
     """Whether the name of an event column, such as `status`, leaves open what the event is."""
     return _Names([column]).first(*_BARE_EVENTS) is not None
@@ -104,12 +112,12 @@ def could_time(column: str, endpoint: str) -> bool:
 
 
 def find_survival(
-    columns: Iterable[str], flags: Collection[str] = (), vitals: Collection[str] = ()
+    columns: Iterable[str], flags: Collection[str] = (), vitals: Collection[str] = (), initials: Collection[str] = ()
 ) -> list[SurvivalColumns]:
     """Every endpoint that has both a time and an event, overall survival first.
 
     `flags` are the columns that hold codes, so are no times even under a name such as `OS` or `survival`.
-    `vitals` are those whose cells say who is dead and who is alive.
+    `vitals` are those whose cells say who is dead and who is alive, and `initials` those whose letters may.
     """
     names = _Names(columns)
     found = []
@@ -122,7 +130,7 @@ def find_survival(
         time = time or next((column for column in bare if column not in flags), None)
         events += [column for column in bare if column != time and (column in flags or not events)]
         if name == "os":
-            if overall := _overall(names, time, events, flags, sorted(vitals)):
+            if overall := _overall(names, time, events, flags, sorted(vitals), sorted(initials)):
                 found.append(overall)
         elif time and events:
             found.append(SurvivalColumns(name, title, time, events[0], rivals=tuple(events[1:])))
@@ -130,15 +138,14 @@ def find_survival(
 
 
 def _overall(
-    names: "_Names", time: str | None, own: list[str], flags: Collection[str], vitals: list[str]
+    names: "_Names", time: str | None, own: list[str], flags: Collection[str], vitals: list[str], initials: list[str]
 ) -> SurvivalColumns | None:
     title = ENDPOINTS["os"][0]
     vitals = [column for column in vitals if endpoint_in(column) in (None, "os")]
     named = [column for form in _DEATHS for column in names.all(form, unit=False)]
     deaths = list(dict.fromkeys([*own, *named, *vitals, *names.all(_LIVING, unit=False)]))
     bare = [column for form in _BARE_EVENTS for column in names.all(form, unit=False) if column not in deaths]
-    timed = [*names.all("death", unit=True), *names.all("death time|time (?:of )?death")]
-    to_death = names.first(_TO_DEATH) or next((column for column in timed if column not in flags), None)
+    to_death = names.first(_TO_DEATH) or next((name for name in _times_of_death(names) if name not in flags), None)
     contact = names.all(_TO_CONTACT) or [column for column in names.all(_FOLLOW_UP) if column not in flags]
     if time is None and to_death and contact:
         event, rivals = (deaths[0], deaths[1:]) if deaths else (None, bare)
@@ -149,10 +156,15 @@ def _overall(
         return None
     if not deaths:
         bare += [column for column in names.all(_ABOUT_DEATH) if column in flags] + names.all(_OUTCOME, unit=False)
+        bare = list(dict.fromkeys([*bare, *names.all(_SOME_EVENT, unit=False), *initials]))
     # A plain `status` yields to a column of deaths, unless the time is as plain and so could belong to either.
     is_plain = not endpoint_in(time) and not names.first(*_BARE_TIMES[:2])
     event, *rivals = deaths + bare if is_plain or not deaths else deaths
     return SurvivalColumns(name, title, time, event, rivals=tuple(rivals))
+
+
+def _times_of_death(names: "_Names") -> list[str]:
+    return [*names.all(_TO_DEATH), *names.all("death", unit=True), *names.all("death time|time (?:of )?death")]
 
 
 class _Names:
