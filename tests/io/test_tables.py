@@ -11,6 +11,7 @@ import pytest
 
 from omitype import InputError, read
 from omitype.io import read_gene_sets
+from omitype.io.sources import BLOCK_BYTES
 
 
 def only_view(*inputs, **options):
@@ -115,6 +116,29 @@ def test_a_late_accent_settles_the_encoding(write):
     rows = "".join(f"g{number}{'x' * 200}\t1\t2\n" for number in range(6000))
     view = only_view(write("a.tsv", f"gene\tp\tq\n{rows}TGF-\u00df\t3\t4\n".encode("cp1252")))
     assert view["TGF-\u00df"].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_one_foreign_name_is_enough_to_settle_the_encoding(write, encoding):
+    names = ["M\u00fcller", "\u00b5g/ml", "\u00b1x", "\u00b0C"]
+    for name in names if encoding == "cp1252" else [*names, "TGF-\u03b2", "\u60a3\u8005", "\u226565"]:
+        assert list(only_view(write("a.csv", f"sample,{name},b\np,1.5,2\n".encode(encoding))).columns) == [name, "b"]
+
+
+@pytest.mark.parametrize("n_before", [1, 2])
+def test_a_character_may_span_two_blocks(write, n_before):
+    header, row = "gene\tp\tq\n", "\u60a3\t3\t4\n"
+    padding = "#" + "x" * (BLOCK_BYTES - len(header) - 2 - n_before) + "\n"
+    assert list(only_view(write("a.tsv", padding + header + row)).columns) == ["\u60a3"]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "first"),
+    [("gene\tp\tq", "g{}\t1,234,567\t2,345,678", [1234567, 2345678]), ("p\tq", "g{};Q1;Q2;Q3\t1.5\t2", [1.5, 2])],
+)
+def test_tabs_delimit_even_where_commas_or_semicolons_are_more_regular(write, header, row, first):
+    content = "\n".join([header, *map(row.format, range(20))])
+    assert read(write("mrna.txt", content), orientation="columns").views["mrna"].iloc[:, 0].tolist() == first
 
 
 def test_a_header_may_be_a_comment_or_span_lines(write):

@@ -18,6 +18,11 @@ MATRIX = b"sample\tTCGA-AA-0001-01\tTCGA-AA-0002-01\tTCGA-AA-0002-11\nEGFR\t1\t2
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers["Range"]))
+        if moved := self.server.redirects.get(self.path):
+            self.send_response(302)
+            self.send_header("Location", moved)
+            self.end_headers()
+            return
         if (content := self.server.files.get(self.path)) is None:
             self.send_error(403)
             return
@@ -38,6 +43,7 @@ def hub(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         server.url, server.requests, server.bytes_before_failing = f"http://127.0.0.1:{server.server_port}", [], None
+        server.redirects = {}
         server.files = {
             MRNA: gzip.compress(MATRIX),
             "/download/TCGA.ACC.sampleMap/miRNA_GA_gene.gz": gzip.compress(MATRIX),
@@ -62,7 +68,8 @@ def test_the_folder_is_ready_to_read_and_is_not_fetched_twice(hub, tmp_path):
 
 
 @pytest.mark.parametrize("changed", [False, True])
-def test_a_broken_download_resumes_unless_the_file_changed(hub, tmp_path, changed):
+def test_a_broken_download_resumes_unless_the_file_changed(hub, tmp_path, changed, monkeypatch):
+    monkeypatch.setattr("omitype.io.transfer._CHUNK_BYTES", 5)
     hub.bytes_before_failing = 10
     with pytest.raises(OmitypeError, match="Run the same command again to resume"):
         download("ACC", tmp_path, ["mrna"], hub.url)
@@ -83,6 +90,19 @@ def test_a_bad_file_is_not_kept(hub, tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         download("ACC", tmp_path, ["mrna"], hub.url)
     assert [path.name for path in tmp_path.rglob("mrna*")] == []
+
+
+def test_a_redirect_is_followed(hub, tmp_path):
+    hub.redirects[MRNA], hub.files["/store/mrna"] = "/store/mrna", hub.files.pop(MRNA)
+    download("ACC", tmp_path, ["mrna"], hub.url)
+    assert gzip.decompress((tmp_path / "mrna.tsv.gz").read_bytes()) == MATRIX
+
+
+def test_a_plain_file_that_is_cut_short_is_not_taken_for_whole(hub, tmp_path):
+    del hub.files[MRNA]
+    hub.files[MRNA.removesuffix(".gz")], hub.bytes_before_failing = MATRIX, 15
+    with pytest.raises(OmitypeError, match="could not be downloaded"):
+        download("ACC", tmp_path, ["mrna"], hub.url)
 
 
 def test_wrong_names_and_occupied_folders_are_refused(hub, tmp_path):

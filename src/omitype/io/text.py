@@ -7,14 +7,15 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import islice
 
+import chardet
+
 from omitype.core.errors import InputError
 from omitype.io import limits
 from omitype.io.sources import BLOCK_BYTES, NotData, Source
 
 Line = tuple[int, str]
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-_NOT_ASCII = bytes(range(128, 256))
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _OPEN_QUOTE = re.compile(r'(?:^|[\t,;])"(?:[^"]|"")*+$')
 _MAX_LINES_IN_CELL = 200
 
@@ -60,15 +61,10 @@ def _decoded(origin: str, blocks: Iterator[bytes]) -> Iterator[str]:
     for block in blocks:
         # ASCII reads alike in every encoding, so the first block that is anything else settles it.
         if decoder is None and (not block.isascii() or b"\0" in block):
-            from charset_normalizer import from_bytes
-
-            whole_characters = block.rstrip(_NOT_ASCII) if len(block) == BLOCK_BYTES else block
-            matches = from_bytes(whole_characters, cp_isolation=_ENCODINGS, threshold=10)
-            # The library ranks by how much like prose the text is. Valid UTF-8 is never an accident.
-            match = max(matches, key=lambda match: match.encoding == "utf_8" and b"\0" not in block, default=None)
-            if match is None:
+            guess = chardet.detect(block, max_bytes=len(block), include_encodings=_ENCODINGS, no_match_encoding=None)
+            if guess["encoding"] is None:
                 raise not_text
-            decoder = codecs.getincrementaldecoder(match.encoding)()
+            decoder = codecs.getincrementaldecoder(guess["encoding"])()
         try:
             text = decoder.decode(block, final=len(block) < BLOCK_BYTES) if decoder else block.decode("ascii")
         except UnicodeError as error:

@@ -160,6 +160,7 @@ class TextTable:
 
 def _delimiter(lines: Sequence[str]) -> str:
     """Tab if most lines have one; else semicolon or comma, whichever splits more lines alike; else space."""
+    # csv.Sniffer fails under titles and R's short header. CleverCSV takes a tabbed table's grouped thousands for cells.
     bare = [_QUOTED.sub("", line) for line in lines]
     agreement = {}
     for delimiter in "\t;,":

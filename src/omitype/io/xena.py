@@ -2,18 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
-from http.client import HTTPException
 from pathlib import Path
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
 
-from omitype import __version__
 from omitype.core.errors import InputError, OmitypeError
 from omitype.core.notices import Notice
-from omitype.core.progress import track
-from omitype.io import limits
-from omitype.io.sources import BLOCK_BYTES, Source
+from omitype.io.sources import Source
+from omitype.io.transfer import transfer
 
 HUB = "https://tcga.xenahubs.net"
 COHORTS = tuple(
@@ -32,15 +26,13 @@ OMICS = {
 }
 DEFAULT_OMICS = ("mrna", "mirna", "methylation")
 _CLINICAL = {"clinical": ("TCGA.{0}.sampleMap/{0}_clinicalMatrix",), "survival": ("survival/{0}_survival.txt",)}
-_TIMEOUT_SECONDS = 60
-_ATTEMPTS = 3
 
 
 def download(cohort: str, folder: Path, omics: Sequence[str] = DEFAULT_OMICS, hub: str = HUB) -> list[Notice]:
     """Download one cohort's omics, clinical and survival tables into `folder`, and say what was done.
 
     Files arrive in the hidden folder `.xena` and move up only when all are whole. A second call fetches only
-    what is missing, from the byte at which it stopped. Nothing is sent but the names of the datasets.
+    what is missing, from the byte at which it stopped. No local data is sent.
     """
     cohort = cohort.upper().removeprefix("TCGA-")
     if cohort not in COHORTS:
@@ -94,44 +86,12 @@ def _table(folder: Path, name: str) -> Path | None:
 
 def _fetch(url: str, staging: Path, name: str) -> bool:
     """Bring one file whole into `staging`. False if the hub has no such file."""
-    part, record = staging / f"{name}.part", staging / f"{name}.version"
-    failure: Exception | None = None
-    for _ in range(_ATTEMPTS):
-        try:
-            _transfer(url, part, record, name)
-        except HTTPError as error:
-            error.close()
-            if error.code in (403, 404):  # Amazon S3, which hosts the hub, answers 403 for a file that it lacks
-                return False
-            if error.code == 416:  # the part is not a beginning of this file
-                part.unlink(missing_ok=True)
-            failure = error
-        except (OSError, HTTPException) as error:
-            failure = error
-        else:
-            record.unlink()
-            _require_table(url, part)
-            part.replace(staging / (f"{name}.tsv.gz" if url.endswith(".gz") else f"{name}.tsv"))
-            return True
-    raise OmitypeError(f"{url} could not be downloaded: {failure}. Run the same command again to resume.")
-
-
-def _transfer(url: str, part: Path, record: Path, name: str) -> None:
-    headers = {"User-Agent": f"omitype/{__version__}"}
-    earlier_url, _, version = record.read_text(encoding="utf-8").partition("\n") if record.exists() else ("", "", "")
-    if earlier_url == url and version and part.exists():
-        # If the file has changed since, the server sends all of it instead.
-        headers |= {"Range": f"bytes={part.stat().st_size}-", "If-Range": version}
-    with urlopen(Request(url, headers=headers), timeout=_TIMEOUT_SECONDS) as response:
-        with part.open("ab" if response.status == 206 else "wb") as file:
-            version = response.headers["ETag"] or response.headers["Last-Modified"] or ""
-            record.write_text(f"{url}\n{version}", encoding="utf-8")
-            n_blocks = None if response.length is None else -(-response.length // BLOCK_BYTES)
-            for block in track(iter(partial(response.read, BLOCK_BYTES), b""), f"Downloading {name}", n_blocks):
-                file.write(block)
-                limits.require_within(url, file.tell(), limits.MAX_UNPACKED_BYTES, "bytes")
-        if response.length:
-            raise ConnectionError("the connection closed early")
+    part = staging / f"{name}.part"
+    if not transfer(url, part):
+        return False
+    _require_table(url, part)
+    part.replace(staging / (f"{name}.tsv.gz" if url.endswith(".gz") else f"{name}.tsv"))
+    return True
 
 
 def _require_table(url: str, part: Path) -> None:
