@@ -8,9 +8,9 @@ from omitype.clinical.cells import plain_name
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 from omitype.io import workbook
-from omitype.io.candidate import Candidate
 from omitype.io.formats import FORMATS
 from omitype.io.formats.not_data import PROSE
+from omitype.io.open_file import OpenFile
 from omitype.io.sources import NotData, Source, reading
 from omitype.io.tables import Found
 from omitype.io.text import text_lines
@@ -24,7 +24,7 @@ def read_file(source: Source, found: Found) -> None:
         _read_workbook(source, found)
         return
     with reading(source.origin), closing(text_lines(source)) as lines:
-        file = Candidate(source, lines)
+        file = OpenFile(source, lines)
         try:
             _read_by_format(file, found)
         except NotData as error:
@@ -33,7 +33,7 @@ def read_file(source: Source, found: Found) -> None:
             raise
 
 
-def _read_by_format(file: Candidate, found: Found) -> None:
+def _read_by_format(file: OpenFile, found: Found) -> None:
     read = next(read for recognise, read in FORMATS if recognise(file))
     read(file, found)
     if file.has_table and (skipped := file.table.skipped):
@@ -49,7 +49,7 @@ def _read_workbook(source: Source, found: Found) -> None:
         name = f"{source.name} {title}" if _DEFAULT_TITLE.fullmatch(title) else title
         part = replace(source, origin=f"{source.origin} [{title}]", name=name) if len(tables) > 1 else source
         try:
-            _read_by_format(Candidate(part, lines, is_worksheet=True), inner)
+            _read_by_format(OpenFile(part, lines, is_worksheet=True), inner)
         except NotData as error:
             if len(tables) == 1:
                 raise

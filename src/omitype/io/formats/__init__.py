@@ -5,12 +5,12 @@
 
 from collections.abc import Callable
 
-from omitype.io.candidate import Candidate
 from omitype.io.formats import clinical, firehose, gct, geo, hdf5, long, maf, not_data, parquet, per_sample, plain
+from omitype.io.open_file import OpenFile
 from omitype.io.tables import Found
 
 # The first to recognise a file reads it. Keep to the three groups: each opens the file further than the last.
-FORMATS: list[tuple[Callable[[Candidate], bool], Callable[[Candidate, Found], None]]] = [
+FORMATS: list[tuple[Callable[[OpenFile], bool], Callable[[OpenFile, Found], None]]] = [
     # By `file.source`, its name and bytes
     (hdf5.recognise, hdf5.read),
     (parquet.recognise, parquet.read),

@@ -3,21 +3,21 @@
 from omitype.clinical.cells import plain_name
 from omitype.core.errors import InputError
 from omitype.io import clinical_names, headers
-from omitype.io.candidate import Candidate
 from omitype.io.formats import cbioportal, firehose
 from omitype.io.numbers import is_number, is_text
+from omitype.io.open_file import OpenFile
 from omitype.io.tables import Annotations, Found
 from omitype.io.text_table import TextTable
 
 
-def recognise(file: Candidate) -> bool:
+def recognise(file: OpenFile) -> bool:
     table = file.table
     corner, columns, rows = table.header[0], table.header[1:], [row[0] for row in table.head]
     is_named = clinical_names.is_clinical_either_way(file.source.name, corner, columns, rows, table.is_whole)
     return is_named or _is_wordy(table)
 
 
-def read(file: Candidate, found: Found) -> None:
+def read(file: OpenFile, found: Found) -> None:
     source, table = file.source, file.table
     if not table.head:
         raise InputError(f"{table.origin} has a header but no rows. Leave it out.")
@@ -27,7 +27,7 @@ def read(file: Candidate, found: Found) -> None:
     found.annotations.append(Annotations(source.origin, cells, required=required))
 
 
-def _count_further_headers(file: Candidate) -> int:
+def _count_further_headers(file: OpenFile) -> int:
     """TCGA's biotab files have two header rows below the first, and Firehose's have one."""
     head = file.table.head
     if len(head) > 1 and head[1][0].startswith("CDE_ID:"):

@@ -3,22 +3,22 @@
 from dataclasses import replace
 
 from omitype.core.notices import Notice, examples
-from omitype.io.candidate import Candidate
 from omitype.io.matrix import Layout, read_matrix
 from omitype.io.numbers import is_text
+from omitype.io.open_file import OpenFile
 from omitype.io.tables import Found
 
 # Of Firehose's several columns per sample, the first of these that the file has.
 _QUANTITIES = ("reads_per_million_miRNA_mapped", "normalized_count", "raw_count", "RPKM", "Beta_value", "read_count")
 
 
-def recognise(file: Candidate) -> bool:
+def recognise(file: OpenFile) -> bool:
     table = file.table
     is_firehose = table.header[0] in ("Hybridization REF", "Sample REF") and len(table.header) > 1
     return is_firehose and bool(table.head) and all(map(is_text, table.head[0][1 : len(table.header)]))
 
 
-def read(file: Candidate, found: Found) -> None:
+def read(file: OpenFile, found: Found) -> None:
     table, name = file.table, file.source.name
     quantities = table.head[0][: len(table.header)]
     offered = {quantity.lower(): quantity for quantity in quantities[1:]}

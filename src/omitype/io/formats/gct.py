@@ -5,17 +5,17 @@ from itertools import islice
 
 from omitype.core.errors import InputError
 from omitype.io import limits
-from omitype.io.candidate import Candidate
 from omitype.io.matrix import Layout, read_matrix
+from omitype.io.open_file import OpenFile
 from omitype.io.tables import Found
 from omitype.io.text_table import TextTable
 
 
-def recognise(file: Candidate) -> bool:
+def recognise(file: OpenFile) -> bool:
     return file.first_line in ("#1.2", "#1.3")
 
 
-def read(file: Candidate, found: Found) -> None:
+def read(file: OpenFile, found: Found) -> None:
     origin = file.source.origin
     try:
         _, (_, second) = islice(file.lines, 2)

@@ -7,18 +7,18 @@ from dataclasses import replace
 import pandas as pd
 
 from omitype.core.errors import InputError
-from omitype.io.candidate import Candidate
 from omitype.io.matrix import Layout, read_matrix
+from omitype.io.open_file import OpenFile
 from omitype.io.tables import Annotations, Found
 from omitype.io.text import Line
 from omitype.io.text_table import TextTable
 
 
-def recognise(file: Candidate) -> bool:
+def recognise(file: OpenFile) -> bool:
     return file.first_line.startswith(("!Series_", "!Sample_"))
 
 
-def read(file: Candidate, found: Found) -> None:
+def read(file: OpenFile, found: Found) -> None:
     origin, name, lines = file.source.origin, file.source.name, file.lines
     described = []
     for _, line in lines:

@@ -1,16 +1,16 @@
 """AnnData's .h5ad and MuData's .h5mu."""
 
 from omitype.core.errors import InputError, import_extra
-from omitype.io.candidate import Candidate
 from omitype.io.containers import read_container, without_advice
+from omitype.io.open_file import OpenFile
 from omitype.io.tables import Found
 
 
-def recognise(file: Candidate) -> bool:
+def recognise(file: OpenFile) -> bool:
     return file.source.suffix in (".h5ad", ".h5mu")
 
 
-def read(file: Candidate, found: Found) -> None:
+def read(file: OpenFile, found: Found) -> None:
     source = file.source
     is_mudata = source.suffix == ".h5mu"
     with without_advice():

@@ -8,15 +8,15 @@ import numpy as np
 from omitype.clinical.cells import is_missing, plain_name
 from omitype.core.errors import InputError
 from omitype.io import headers, limits
-from omitype.io.candidate import Candidate
 from omitype.io.numbers import to_number
+from omitype.io.open_file import OpenFile
 from omitype.io.tables import Found, Matrix
 from omitype.io.text_table import TextTable
 
 _VALUE_HEADERS = ("value", "expression", "count", "counts", "abundance", "intensity", "beta", "tpm", "fpkm")
 
 
-def recognise(file: Candidate) -> bool:
+def recognise(file: OpenFile) -> bool:
     return not file.is_named_clinical and long_columns(file.table) is not None
 
 
@@ -29,7 +29,7 @@ def long_columns(table: TextTable) -> tuple[int, int, int] | None:
     return None if sample is None or feature is None or value is None else (sample, feature, value)
 
 
-def read(file: Candidate, found: Found) -> None:
+def read(file: OpenFile, found: Found) -> None:
     """Spread the rows into a matrix. A pair of sample and feature without a row is missing."""
     table = file.table
     sample_at, feature_at, value_at = cast(tuple[int, int, int], long_columns(table))

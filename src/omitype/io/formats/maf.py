@@ -9,8 +9,8 @@ from omitype.clinical.cells import is_missing
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice
 from omitype.io import limits
-from omitype.io.candidate import Candidate
 from omitype.io.formats import cbioportal
+from omitype.io.open_file import OpenFile
 from omitype.io.tables import Found, Matrix
 from omitype.io.text_table import TextTable
 
@@ -22,11 +22,11 @@ _SILENT = frozenset(
 )
 
 
-def recognise(file: Candidate) -> bool:
+def recognise(file: OpenFile) -> bool:
     return not file.is_named_clinical and mutation_columns(file.table) is not None
 
 
-def read(file: Candidate, found: Found) -> None:
+def read(file: OpenFile, found: Found) -> None:
     mutations = Mutations(cbioportal.sequenced_samples(file.source))
     mutations.add(file.table)
     mutations.store(file.source.name, file.source.origin, found)

@@ -6,9 +6,9 @@ from omitype.clinical.cells import plain_name
 from omitype.cohort.intake.names import is_omics
 from omitype.core.errors import InputError
 from omitype.io import clinical_names, headers
-from omitype.io.candidate import Candidate
 from omitype.io.formats.long import long_columns
 from omitype.io.formats.maf import mutation_columns
+from omitype.io.open_file import OpenFile
 from omitype.io.sources import NotData, Source
 from omitype.io.tables import Found
 
@@ -48,30 +48,30 @@ def refuse_by_name(source: Source) -> None:
         raise NotData(source.origin, "is a download manifest, not data", usual=True)
 
 
-def is_failed_download(file: Candidate) -> bool:
+def is_failed_download(file: OpenFile) -> bool:
     return file.first_line.startswith(_LFS_POINTER) or file.first_line.lower().startswith(
         ("<!doctype", "<html", "<?xml")
     )
 
 
-def refuse_failed_download(file: Candidate, found: Found) -> None:
+def refuse_failed_download(file: OpenFile, found: Found) -> None:
     origin = file.source.origin
     if file.first_line.startswith(_LFS_POINTER):
         raise InputError(f"{origin} is a Git LFS pointer, not the data. Run 'git lfs pull' in its folder.")
     raise NotData(origin, "is a web page, not a table", "Download the table itself.")
 
 
-def is_unusable(file: Candidate) -> bool:
+def is_unusable(file: OpenFile) -> bool:
     """Whether a table only accompanies data, or has too few columns or rows to hold any."""
     return _fault(file) is not None
 
 
-def refuse_unusable(file: Candidate, found: Found) -> None:
+def refuse_unusable(file: OpenFile, found: Found) -> None:
     if fault := _fault(file):
         raise fault
 
 
-def _fault(file: Candidate) -> InputError | None:
+def _fault(file: OpenFile) -> InputError | None:
     table, name, origin = file.table, file.source.name, file.source.origin
     for cause, columns in _COMPANIONS.items():
         if table.has_columns(*columns) and name != "clinical":
@@ -83,7 +83,7 @@ def _fault(file: Candidate) -> InputError | None:
     return None
 
 
-def _may_be_omics(file: Candidate) -> bool:
+def _may_be_omics(file: OpenFile) -> bool:
     """By its name and header. Portals ship empty tables about patients, such as GDC's exposure.tsv."""
     table = file.table
     if is_omics(file.source.name) or mutation_columns(table) or long_columns(table):

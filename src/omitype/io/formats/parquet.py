@@ -4,17 +4,17 @@ import pandas as pd
 
 from omitype.core.errors import InputError, import_extra
 from omitype.io import limits
-from omitype.io.candidate import Candidate
 from omitype.io.frames import read_frame
+from omitype.io.open_file import OpenFile
 from omitype.io.sources import Source, reading
 from omitype.io.tables import Found
 
 
-def recognise(file: Candidate) -> bool:
+def recognise(file: OpenFile) -> bool:
     return file.source.suffix in (".parquet", ".pq")
 
 
-def read(file: Candidate, found: Found) -> None:
+def read(file: OpenFile, found: Found) -> None:
     read_frame(file.source.name, file.source.origin, read_parquet(file.source), found)
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 from omitype.core.errors import InputError
 from omitype.core.progress import track
 from omitype.io import limits
-from omitype.io.candidate import Candidate
 from omitype.io.formats.maf import Mutations, mutation_columns
 from omitype.io.matrix import Layout, read_matrix
+from omitype.io.open_file import OpenFile
 from omitype.io.sources import NotData, Source
 from omitype.io.tables import Found, Matrix
 from omitype.io.text import text_lines
@@ -35,11 +35,11 @@ _BARE = {
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-def recognise(file: Candidate) -> bool:
+def recognise(file: OpenFile) -> bool:
     return not file.is_worksheet and _layout(file.source, file.table) is not None
 
 
-def read(file: Candidate, found: Found) -> None:
+def read(file: OpenFile, found: Found) -> None:
     """Set the file aside until all of its like are known."""
     found.single_samples.append(file.source)
 

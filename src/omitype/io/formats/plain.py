@@ -1,13 +1,13 @@
 """Any other table of numbers, either way round."""
 
-from omitype.io.candidate import Candidate
 from omitype.io.matrix import read_matrix
 from omitype.io.numbers import is_number
+from omitype.io.open_file import OpenFile
 from omitype.io.sources import NotData
 from omitype.io.tables import Found
 
 
-def read(file: Candidate, found: Found) -> None:
+def read(file: OpenFile, found: Found) -> None:
     source, table = file.source, file.table
     if not file.claims_table and not any(is_number(cell) for row in table.head for cell in row[1:]):
         raise NotData(source.origin, "has no columns of numbers")

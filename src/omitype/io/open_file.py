@@ -14,7 +14,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".gct", ".maf", ".cct", ".cbt", ".tsi", *work
 
 
 @dataclass
-class Candidate:
+class OpenFile:
     """What the formats are shown. It is opened only as far as they ask, and its `lines` can be read once."""
 
     source: Source
