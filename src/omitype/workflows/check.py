@@ -5,8 +5,7 @@ from omitype.methods.registry import create
 from omitype.preprocess import Preparation
 from omitype.settings.values import Settings
 from omitype.subtyping.fitting import prepare_for
-from omitype.workflows.steps import CohortInput
-from omitype.workflows.study import Study, load_study
+from omitype.workflows.study import CohortInput, Study, load_study
 
 _FEW_PATIENTS = 20
 

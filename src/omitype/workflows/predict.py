@@ -19,8 +19,8 @@ from omitype.settings.loading import load_settings
 from omitype.settings.options import PredictOptions, declared
 from omitype.settings.values import Settings
 from omitype.subtyping.subtypes import Subtyping
-from omitype.workflows.steps import CohortInput, working_on
-from omitype.workflows.study import checksum
+from omitype.workflows.steps import working_on
+from omitype.workflows.study import CohortInput, checksum
 
 
 @shows_settings

@@ -19,8 +19,8 @@ from omitype.settings.loading import load_settings
 from omitype.settings.options import Fitting, OneMethod, Preprocessing, ReportOptions, declared
 from omitype.settings.values import Settings
 from omitype.subtyping.subtypes import Subtyping
-from omitype.workflows.steps import CohortInput, describe, main_findings, working_on
-from omitype.workflows.study import Study, checksum
+from omitype.workflows.steps import describe, main_findings, working_on
+from omitype.workflows.study import CohortInput, Study, checksum
 
 Labels: TypeAlias = Result | pd.Series | pd.DataFrame | str | Path
 

@@ -22,8 +22,8 @@ from omitype.settings.options import FitOptions, RunOptions
 from omitype.settings.values import Settings
 from omitype.subtyping.fitting import Fit, find_subtypes
 from omitype.subtyping.subtypes import Subtyping
-from omitype.workflows.steps import CohortInput, describe, main_findings, working_on
-from omitype.workflows.study import Study
+from omitype.workflows.steps import describe, main_findings, working_on
+from omitype.workflows.study import CohortInput, Study
 
 logger = logging.getLogger(__name__)
 

@@ -2,22 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, TypeAlias
 
 from omitype import analysis
 from omitype.analysis.characterisation import describe_subtypes
 from omitype.analysis.context import Context
-from omitype.cohort import Cohort
 from omitype.core.parallel import workers
 from omitype.core.progress import show_progress, step
 from omitype.results.parts import MainFindings
 from omitype.settings.values import Settings
 from omitype.subtyping.subtypes import Subtyping
-from omitype.workflows.study import Study, load_study
-
-# A Cohort, one input of `omitype.read`, or a list of them. Any stands for AnnData and MuData, which are optional.
-CohortInput: TypeAlias = Cohort | str | Path | Sequence[Any] | Any
+from omitype.workflows.study import CohortInput, Study, load_study
 
 
 @contextmanager

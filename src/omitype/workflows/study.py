@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -22,8 +22,8 @@ from omitype.core.notices import Notice, examples
 from omitype.io import sources
 from omitype.settings.values import Settings
 
-# A Cohort, one input of `omitype.read`, or a list of them.
-Source = Any
+# A Cohort, one input of `omitype.read`, or a list of them. Any stands for AnnData and MuData, which are optional.
+CohortInput: TypeAlias = Cohort | str | Path | Sequence[Any] | Any
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Study:
         return (*self.cohort.notices, *(self.clinical.notices if self.clinical else ()))
 
 
-def load_study(source: Source, settings: Settings, features: Mapping[str, Sequence[str]] | None = None) -> Study:
+def load_study(source: CohortInput, settings: Settings, features: Mapping[str, Sequence[str]] | None = None) -> Study:
     """Read the inputs, unless they are a cohort already, and check every setting that refers to them.
 
     `features` are a model's, by omics, as for `omitype.read`.

@@ -23,7 +23,8 @@ from omitype.subtyping.fitting import prepare_for
 from omitype.subtyping.subtypes import Subtyping
 from omitype.workflows.compare.candidates import fit_all, method_candidates, omics_candidates
 from omitype.workflows.compare.scores import score_tables
-from omitype.workflows.steps import CohortInput, working_on
+from omitype.workflows.steps import working_on
+from omitype.workflows.study import CohortInput
 
 # Below this, too few patients have every omics for a comparison among them alone to mean anything.
 MIN_COMPLETE_PATIENTS = 30
