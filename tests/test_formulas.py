@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -53,7 +54,8 @@ def test_no_file_of_a_fit_holds_a_formula_and_its_names_come_back(tmp_path):
     made = simulate.cohort(40, 2, omics={"protein": 20}, separation=9)
     cohort = omitype.Cohort({"@protein": made.views["protein"].add_prefix("=")})
     result = omitype.fit(cohort, method="kmeans", k=2, signature=True, jobs=1)
-    result = replace(result, subtypes=result.subtypes.replace({"subtype": {"S1": "+ve"}}))
+    renamed = result.subtypes.replace({"subtype": {"S1": "+ve"}})
+    result = replace(result, subtyping=replace(result.subtyping, subtypes=renamed))
     result.save(tmp_path)
     written = {path.name: cells(path) for path in tmp_path.rglob("*.tsv")}
     assert not any(is_live(cell) for texts in written.values() for cell in texts)
@@ -68,7 +70,8 @@ def test_an_earlier_result_loses_only_the_apostrophes_that_it_was_given(tmp_path
     for name, text in files.items():
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).write_text(text)
-    summary = {"format_version": 1, "command": "run", "files": list(files), "text_columns": {}}
+    summary = json.loads((Path(__file__).parent / "end_to_end/result_v1/summary.json").read_text())
+    summary |= {"files": list(files), "text_columns": {}}
     (tmp_path / "summary.json").write_text(json.dumps(summary))
     tables = Result.load(tmp_path).tables
     assert tables["a"].to_dict("records") == [{"name": "'=x"}]
