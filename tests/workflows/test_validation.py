@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -82,6 +83,20 @@ def test_a_fit_without_a_report_lends_its_survival_test(discovery, tmp_path):
     fitted = omitype.fit(discovery.old, method="kmeans", k=3, jobs=1).save(tmp_path)
     for given in (tmp_path, fitted):
         assert omitype.predict(given, discovery.new).summary["discovery_survival_p"] == fitted.summary["survival_p"]
+
+
+def test_the_discovery_cohort_is_no_validation_of_itself(discovery):
+    def cautions(cohort):
+        return " ".join(each.message for each in omitype.predict(discovery.model, cohort).findings.notices)
+
+    assert "100 of these 100 patients have the ID of a patient" in cautions(omitype.Cohort(discovery.old.views))
+    assert "have the ID" not in cautions(omitype.Cohort(discovery.new.views))
+
+
+def test_a_model_without_a_description_takes_that_of_its_fit(discovery):
+    earlier = replace(discovery.result, model=replace(discovery.result.model, description=None))
+    summary = omitype.predict(earlier, omitype.Cohort(discovery.new.views)).summary
+    assert "k-means" in summary["method_description"] and summary["citations"] == earlier.summary["citations"]
 
 
 def test_one_patient(discovery, tmp_path):

@@ -1,5 +1,7 @@
 """The work of `omitype predict`: classify, test, and set the discovery's figures beside the new ones."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -9,8 +11,9 @@ from omitype.analysis import Findings
 from omitype.analysis.characterisation import validate_subtypes
 from omitype.analysis.context import Context, Validation
 from omitype.core.errors import InputError, OmitypeError
+from omitype.core.notices import Notice
 from omitype.core.progress import step
-from omitype.model import UNCLASSIFIED, Model, load
+from omitype.model import UNCLASSIFIED, Model, Prediction, load
 from omitype.model.storage import MANIFEST, model_folder
 from omitype.results.parts import MainFindings, MethodRecord, Provenance, ValidationRecord
 from omitype.results.result import Result
@@ -58,21 +61,23 @@ def predict_command(
         with step("Classifying"):
             prediction = model.classify(study.cohort, calibrate, validate=True)
         with step("Validating"):
-            earlier = given if isinstance(given, Result) else None
-            if folder and study.clinical:
-                earlier = _result_around(folder, model)
+            earlier = _result_around(folder, model) if folder else given if isinstance(given, Result) else None
             validation = Validation(model, prediction, earlier.tables if earlier else {}, _main_test(earlier))
             calls = Subtyping(prediction.subtypes)
             findings = validate_subtypes(Context(study.cohort, calls, study.clinical, settings, validation=validation))
     subtypes = prediction.subtypes
+    notices = (*_seen_before(prediction, earlier), *study.notices, *prediction.notices)
+    method = MethodRecord.of(model.method, model.description, model.agreement, {})
+    if earlier and not model.description:  # A model of format 1 leaves that to the summary of its fit.
+        method = replace(earlier.method, parameters={})
     arguments = [folder or "MODEL", *(study.inputs or ["INPUT"]), *(["--calibrate"] if calibrate else [])]
     checksums = study.checksums | ({MANIFEST: checksum(folder / MANIFEST)} if folder else {})
     return Result(
         Provenance.of("predict", arguments, settings, checksums),
-        MainFindings.of(len(model.sizes), len(subtypes), (*study.notices, *prediction.notices), findings),
+        MainFindings.of(len(model.sizes), len(subtypes), notices, findings),
         calls,
         findings.tables,
-        MethodRecord.of(model.method, model.description, model.agreement, {}),
+        method,
         inputs=(*study.inputs, *settings.files, *filter(None, [folder])),
         validation=ValidationRecord(
             n_classified=int((subtypes["subtype"] != UNCLASSIFIED).sum()),
@@ -83,15 +88,26 @@ def predict_command(
     )
 
 
-def _result_around(path: Path, model: Model) -> Result | None:
-    """The fit that the model at this path belongs to, if it is still there."""
-    folder = model_folder(path).resolve()
+def _result_around(folder: Path, model: Model) -> Result | None:
+    """The fit that the model in this folder belongs to, if it is still there."""
+    folder = folder.resolve()
     try:
         result = Result.load(folder.parent)
     except OmitypeError:
         return None
     same = folder.name == "model" and result.model is not None and "subtype" in result.subtypes
     return result if same and result.subtypes["subtype"].value_counts().to_dict() == model.sizes else None
+
+
+def _seen_before(prediction: Prediction, discovery: Result | None) -> Iterator[Notice]:
+    """Patients in whom the subtypes were found agree with them whether or not the subtypes are real."""
+    samples = prediction.subtypes.index
+    if prediction.replication and discovery and (n_seen := samples.isin(discovery.subtypes.index).sum()):
+        yield Notice(
+            f"{n_seen:,} of these {len(samples):,} patients have the ID of a patient in the discovery cohort. If they "
+            "are the same people, this is no independent validation: leave them out.",
+            "caution",
+        )
 
 
 def _main_test(result: Result | None) -> dict[str, Any] | None:
@@ -103,7 +119,7 @@ def _main_test(result: Result | None) -> dict[str, Any] | None:
 
 def _same_endpoint_p(findings: Findings) -> float | None:
     """The discovery's p for the new cohort's main endpoint."""
-    if findings.survival_p is None:
+    if findings.survival_p is None or "validation_tests" not in findings.tables:
         return None
     p = findings.tables["validation_tests"]["p_discovery"].iloc[0]
     return None if pd.isna(p) else float(p)
