@@ -1,5 +1,6 @@
 """The methods paragraph against what the run really did."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -51,6 +52,13 @@ def test_sex_chromosomes_are_accounted_for_omics_by_omics():
     assert "lying on X or Y were left out of cnv (4)." in text
     assert "left out of mrna (2); other X-linked genes were eligible." in text
     assert "No feature of mutation was left out for its chromosome." in text
+
+
+def test_markers_of_an_earlier_result_are_not_said_to_have_passed_a_later_rule():
+    result = omitype.characterise(cohort(), pd.Series(GROUP, SAMPLES), jobs=1)
+    assert "had to differ by at least 0.1 from both the rest and the neutral copy number in cnv" in methods(result)
+    earlier = result.analysis_tables | {"marker_omics": result.tables["marker_omics"].drop(columns="copy_number")}
+    assert "had to differ" not in methods(replace(result, analysis_tables=earlier))
 
 
 def test_one_usable_omics_of_mutations():

@@ -1,7 +1,7 @@
 """Run the analysis of every registered topic on one set of subtypes."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from omitype.analysis.context import Context
 from omitype.analysis.findings import Findings
@@ -23,7 +23,7 @@ def describe_subtypes(context: Context) -> Findings:
     The labels may be any text, and need not cover every patient. A topic that lacks its input is in `skipped`;
     one that breaks is in `failed`, and the others still run.
     """
-    notices = _check_labels(context)
+    notices = tuple(_check_labels(context))
     return Findings(notices=notices) | _analyse(track(topics("subtypes"), "Describing the subtypes"), context)
 
 
@@ -56,7 +56,7 @@ def _guarded(name: str, analyse: Callable[[Context], Findings], context: Context
         return Findings(failed={name: f"{type(error).__name__}: {error}"})
 
 
-def _check_labels(context: Context) -> tuple[Notice, ...]:
+def _check_labels(context: Context) -> Iterator[Notice]:
     cohort, labels = context.cohort, context.subtyping.subtypes["subtype"]
     given = as_groups(labels)
     if given.index.has_duplicates:
@@ -74,18 +74,12 @@ def _check_labels(context: Context) -> tuple[Notice, ...]:
             f"The labels have {len(sizes)} different values ({examples(sizes.index)}), and at most {MAX_SUBTYPES} "
             "subtypes can be described. Check that the column holds subtypes."
         )
-    notices = []
     if unlabelled := len(cohort.samples) - len(groups):
-        notices.append(
-            Notice(f"The analyses leave out {unlabelled} of {len(cohort.samples)} patients for lack of a subtype.")
-        )
+        yield Notice(f"The analyses leave out {unlabelled} of {len(cohort.samples)} patients for lack of a subtype.")
     if unmeasured := len(given) - len(groups):
-        notices.append(
-            Notice(f"The analyses leave out {unmeasured} of {len(given)} labelled patients for lack of omics.")
-        )
+        yield Notice(f"The analyses leave out {unmeasured} of {len(given)} labelled patients for lack of omics.")
     if len(sizes) == 1:
-        notices.append(Notice("Every patient has the same subtype, so there is nothing to compare.", "caution"))
+        yield Notice("Every patient has the same subtype, so there is nothing to compare.", "caution")
     elif len(small := sizes.index[sizes < _SMALL_SUBTYPE]):
         message = f"Fewer than {_SMALL_SUBTYPE} patients are in {examples(small, 10)}: too few to describe reliably."
-        notices.append(Notice(message, "caution"))
-    return tuple(notices)
+        yield Notice(message, "caution")

@@ -45,6 +45,10 @@ def keyed(table: pd.DataFrame, **keys: object) -> pd.DataFrame:
     return table.assign(**keys)[[*keys, *table.columns]]  # type: ignore[arg-type]
 
 
+def all_keyed(tables: Mapping[str, pd.DataFrame], **keys: object) -> dict[str, pd.DataFrame]:
+    return {name: keyed(table, **keys) for name, table in tables.items()}
+
+
 def stacked(pieces: Iterable[Mapping[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
     """Join the tables of the same name end to end, and leave out those with no rows."""
     by_name: dict[str, list[pd.DataFrame]] = {}

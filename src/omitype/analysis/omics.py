@@ -1,7 +1,7 @@
 """An omics on its analysis scale, for the patients who have a subtype."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -25,10 +25,7 @@ MAX_Z = 3
 class LabelledOmics:
     """Every feature of one omics, read a block at a time. Whatever is costly is computed once.
 
-    Attributes
-    ----------
-    groups
-        The subtype of each patient who has both one and this omics.
+    `groups` holds the subtype of each patient who has both one and this omics, and `sizes` counts them by subtype.
     """
 
     def __init__(self, name: str, table: pd.DataFrame, groups: pd.Series, options: ViewOptions) -> None:
@@ -36,6 +33,7 @@ class LabelledOmics:
         self.features = table.columns
         self.groups = restricted(groups, table.index)
         self.subtypes: list[str] = list(self.groups.cat.categories)
+        self.sizes = np.bincount(codes(self.groups))
         self._table, self._options = table, options
         self._rows = table.index.get_indexer(self.groups.index)
         self._values = table.to_numpy()
@@ -70,8 +68,7 @@ class LabelledOmics:
     @property
     def comparable(self) -> bool:
         """Whether some subtype, and the rest, both have enough patients to be compared."""
-        sizes = np.bincount(codes(self.groups))
-        return bool(np.any(np.minimum(sizes, sizes.sum() - sizes) >= MIN_PATIENTS))
+        return bool(np.any(np.minimum(self.sizes, self.sizes.sum() - self.sizes) >= MIN_PATIENTS))
 
     @cached_property
     def name_rank(self) -> np.ndarray:
@@ -104,6 +101,10 @@ class LabelledOmics:
         """Patients x the features at these positions, on the analysis scale. Missing values are NaN."""
         return self.scale.apply(self._values[:, features][self._rows], self.depth)
 
+    def values_of(self, names: Iterable[str]) -> np.ndarray:
+        """As `take`, for features by name."""
+        return self.take(self.features.get_indexer(pd.Index(list(names))))
+
     def strongest(self, strength: np.ndarray, limit: int | None, tie_break: np.ndarray | None = None) -> np.ndarray:
         """Positions of the features with the highest `strength` that is not NaN. Last ties go by name."""
         found = np.flatnonzero(~np.isnan(strength))
@@ -113,10 +114,11 @@ class LabelledOmics:
         ties = [] if tie_break is None else [-tie_break[found].round(6)]
         return found[np.lexsort([self.name_rank[found], *ties, -strength[found]])][:limit]
 
-    def named(self, features: np.ndarray) -> pd.DataFrame:
-        """`feature`, `gene` and `rank` of the features at these positions."""
+    def named(self, features: np.ndarray, statistics: pd.DataFrame) -> pd.DataFrame:
+        """`feature`, `gene` and `rank` of the features at these positions, then their rows of `statistics`."""
         names = {"feature": self.features[features], "gene": self.genes[features]}
-        return pd.DataFrame(names, dtype=object).assign(rank=np.arange(len(features)) + 1)
+        table = pd.DataFrame(names, dtype=object).assign(rank=np.arange(len(features)) + 1)
+        return table.join(statistics.iloc[features].reset_index(drop=True))
 
 
 def labelled_omics(
@@ -137,6 +139,12 @@ def labelled_omics(
         for name, table in cohort.views.items()
         if table.index.isin(groups.index).any()
     ]
+
+
+def joined_groups(omics: Iterable[LabelledOmics]) -> pd.Series:
+    """The subtype of each patient who has any of these omics."""
+    groups = pd.concat([each.groups.astype(object) for each in omics])
+    return as_groups(groups[~groups.index.duplicated()])
 
 
 def z_scores(values: np.ndarray) -> np.ndarray:

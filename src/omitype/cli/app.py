@@ -17,23 +17,12 @@ from omitype.cli.compare import compare
 from omitype.cli.download import download
 from omitype.cli.options import Command
 from omitype.cli.predict import predict
-from omitype.cli.report import report
-from omitype.cli.run import demo, fit, run
+from omitype.cli.run import demo, fit, report, run
 from omitype.cli.simulate import simulate
-from omitype.cli.terminal import printable
+from omitype.cli.terminal import without_controls
 from omitype.core.errors import OmitypeError
 
-COMMANDS: list[Command] = [
-    demo,
-    run,
-    fit,
-    report,
-    predict,
-    compare,
-    check,
-    simulate,
-    download,
-]
+COMMANDS: list[Command] = [demo, run, fit, report, predict, compare, check, simulate, download]
 
 # Typer's own tracebacks can show local variables, which here are patients' data.
 app = typer.Typer(
@@ -65,7 +54,7 @@ def _explaining_errors(command: Command) -> Command:
         try:
             command(**arguments)
         except OmitypeError as error:
-            typer.echo(f"Error: {printable(str(error))}", err=True)
+            typer.echo(f"Error: {without_controls(str(error))}", err=True)
             raise typer.Exit(2) from None
         except MemoryError:
             typer.echo("Error: there is not enough memory. Use a lower --jobs, or a machine with more.", err=True)

@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -59,16 +60,10 @@ def _plain(notices: Iterable["Notice"]) -> list[str]:
 
 def _matched(cohort: "Cohort") -> list[str]:
     """How many patients have each combination of omics, the commonest first."""
-    combinations = [
-        (int(count), [name for name, has in zip(cohort.views, pattern, strict=True) if has])
-        for *pattern, count in cohort.presence.set_axis(range(len(cohort.views)), axis="columns")
-        .value_counts()
-        .reset_index()
-        .to_numpy()
-    ]
-    combinations.sort(key=lambda combination: (-combination[0], combination[1]))
-    lines = [f"{count:>5} patients have {', '.join(names)}" for count, names in combinations[:_COMBINATIONS_SHOWN]]
-    if rest := sum(count for count, _ in combinations[_COMBINATIONS_SHOWN:]):
+    counts = Counter(tuple(cohort.presence.columns[has]) for has in cohort.presence.to_numpy())
+    combinations = sorted(counts.items(), key=lambda combination: (-combination[1], combination[0]))
+    lines = [f"{count:>5} patients have {', '.join(names)}" for names, count in combinations[:_COMBINATIONS_SHOWN]]
+    if rest := sum(count for _, count in combinations[_COMBINATIONS_SHOWN:]):
         lines.append(f"{rest:>5} patients have other combinations")
     return lines
 

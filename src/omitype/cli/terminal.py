@@ -8,14 +8,14 @@ import typer
 from omitype.core.notices import Notice
 
 
-def printable(text: str) -> str:
+def without_controls(text: str) -> str:
     """Text from users' files, without the control characters that a terminal would obey."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 
 
 def say(text: str = "", colour: str | None = None, bold: bool = False) -> None:
     """Print a line as it is, with no markup. Colour shows only on a terminal."""
-    typer.secho(printable(text), fg=colour, bold=bold or None)
+    typer.secho(without_controls(text), fg=colour, bold=bold or None)
 
 
 def show_cautions(notices: Iterable[Notice], bold: bool = False) -> None:
@@ -28,7 +28,7 @@ def show_cautions(notices: Iterable[Notice], bold: bool = False) -> None:
 def exit_if_failed(failed: Mapping[str, str]) -> None:
     """End with status 1 if a part of the analysis or the report failed; the rest has been written."""
     for part, message in failed.items():
-        typer.echo(printable(f"Failed ({part}): {message}"), err=True)
+        typer.echo(without_controls(f"Failed ({part}): {message}"), err=True)
     if failed:
         typer.echo("This is a fault in omitype. Everything else was written.", err=True)
         raise typer.Exit(1)

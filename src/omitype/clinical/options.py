@@ -39,7 +39,7 @@ def parse(table: pd.DataFrame, time: str | None, event: str | None) -> Choices:
         if column in table:
             named = tuple(value.strip() for value in values.split(",")) if values else ()
             return Choices(times, start, unit, column, named, blank or None)
-    raise _no_column(table, "--event", coding)
+    raise no_such_column(table, "--event", coding)
 
 
 def possible_columns(time: str | None, event: str | None) -> set[str]:
@@ -57,7 +57,7 @@ def _time(table: pd.DataFrame, option: str) -> tuple[tuple[str, ...], str | None
         for ends, start in _splits(span, "-"):
             if (not start or start in table) and (times := _columns(table, ends)):
                 return times, start or None, unit or None
-    raise _no_column(table, "--time", option)
+    raise no_such_column(table, "--time", option)
 
 
 def _columns(table: pd.DataFrame, text: str) -> tuple[str, ...]:
@@ -73,6 +73,6 @@ def _splits(text: str, mark: str) -> list[tuple[str, str]]:
     return [(text, ""), *cuts]
 
 
-def _no_column(table: pd.DataFrame, flag: str, option: str) -> InputError:
+def no_such_column(table: pd.DataFrame, flag: str, option: str) -> InputError:
     near = get_close_matches(option, list(table.columns), cutoff=0.4) or table.columns
     return InputError(f"{flag}: the clinical table has no column '{option}'. It has {examples(near, 6)}.")

@@ -16,12 +16,7 @@ from omitype.report.table_files import WORKBOOK, write_table, write_workbook
 __all__ = ["write_report"]
 
 
-def write_report(
-    folder: Path,
-    tables: Tables,
-    summary: Mapping[str, Any],
-    kind: Page = "subtypes",
-) -> list[str]:
+def write_report(folder: Path, tables: Tables, summary: Mapping[str, Any], kind: Page = "subtypes") -> list[str]:
     """Write report.html, tables/ and figures/ into an existing folder.
 
     Parameters

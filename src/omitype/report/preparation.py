@@ -9,9 +9,7 @@ from omitype.report.blocks import Results
 from omitype.report.wording import cell_text, count, counted, listed
 
 _FILLED = {
-    "mask": "each feature's mean",
-    "complete": "each feature's mean",
-    "mean": "each feature's mean",
+    **dict.fromkeys(["mask", "complete", "mean"], "each feature's mean"),
     "median": "each feature's median",
     "mode": "each feature's commonest value",
     "zero": "zeros",

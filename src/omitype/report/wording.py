@@ -22,6 +22,10 @@ def cell_text(value: Any) -> str:
     return "" if pd.isna(value) else str(value)
 
 
+def yes_or_no(answer: Any) -> str:
+    return "yes" if answer else "no"
+
+
 def sentence(text: Any) -> str:
     """Text with a capital and a full stop; nothing if it is empty."""
     text = cell_text(text).strip()

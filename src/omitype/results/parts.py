@@ -6,7 +6,7 @@ A field that is added later needs a default, which the results of earlier versio
 import platform
 import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -59,17 +59,11 @@ class MethodRecord:
 
     @classmethod
     def of(cls, name: str, told: Description | None, agreement: float | None, parameters: Mapping[str, Any]) -> Self:
-        """`told` is the fitted estimator's account of itself."""
+        """`told` is the fitted estimator's account of itself, which a model of format 1 lacks."""
         title = METHODS[name].title if name in METHODS else None
-        record = cls(name, title, parameters=dict(parameters), classifier_agreement=agreement)
-        if told is None:  # Models of earlier versions hold none.
-            return record
-        return replace(
-            record,
-            method_description=told.clustering,
-            method_missing_omics=told.missing_omics,
-            citations=told.citations,
-        )
+        if told is None:
+            return cls(name, title, parameters=dict(parameters), classifier_agreement=agreement)
+        return cls(name, title, told.clustering, told.missing_omics, told.citations, dict(parameters), agreement)
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 import pandas as pd
 
+from omitype.analysis.topics import Page
 from omitype.core.formulas import write_tsv
 from omitype.core.parallel import workers
 from omitype.core.progress import show_progress
@@ -17,7 +17,7 @@ from omitype.results.result import Result
 from omitype.results.tables import EMBEDDING, text_columns
 from omitype.subtyping.subtypes import PATIENT_FILES
 
-_PAGES: dict[str, Literal["subtypes", "comparison", "validation"]] = {"compare": "comparison", "predict": "validation"}
+_PAGES: dict[str, Page] = {"compare": "comparison", "predict": "validation"}
 
 logger = logging.getLogger(__name__)
 

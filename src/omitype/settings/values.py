@@ -105,9 +105,8 @@ class Settings(_Declared):
                 words.append(flag)
             else:
                 items = [f"{key}={inner}" for key, inner in value.items()] if isinstance(value, dict) else value
-                words += [
-                    word for item in (items if isinstance(items, list) else [items]) for word in (flag, str(item))
-                ]
+                for item in items if isinstance(items, list) else [items]:
+                    words += [flag, str(item)]
         return words
 
 

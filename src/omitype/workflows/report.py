@@ -9,7 +9,7 @@ import pandas as pd
 
 from omitype import analysis, io
 from omitype.core.errors import InputError
-from omitype.core.labels import as_groups
+from omitype.core.labels import UNCLASSIFIED, as_groups
 from omitype.core.notices import Notice
 from omitype.results.opening import holds_fit_of
 from omitype.results.parts import MethodRecord, OriginalFit, Provenance, ReportRecord
@@ -87,8 +87,6 @@ def _how_it_ran(fit: Provenance) -> OriginalFit:
 
 
 def _labels(subtypes: Labels, study: Study, settings: Settings) -> tuple[pd.Series, tuple[Notice, ...]]:
-    from omitype.model import UNCLASSIFIED
-
     labels = subtypes.subtypes if isinstance(subtypes, Result) else subtypes
     notices: list[Notice] = []
     if isinstance(labels, str | Path):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,12 +12,12 @@ from omitype.analysis import known_subtypes
 from omitype.analysis.association.factors import GROUPINGS, factor_of
 from omitype.clinical import interpret
 from omitype.clinical.cells import tidy
-from omitype.clinical.options import possible_columns
+from omitype.clinical.options import no_such_column, possible_columns
 from omitype.clinical.survival_columns import find_survival
 from omitype.clinical.variables import Clinical
 from omitype.cohort import Cohort
 from omitype.core.errors import InputError, import_extra
-from omitype.core.notices import Notice, examples
+from omitype.core.notices import Notice
 from omitype.io import sources
 from omitype.settings.values import Settings
 
@@ -109,8 +108,7 @@ def _covariates(cohort: Cohort, clinical: Clinical | None, settings: Settings) -
     outcomes |= {column for endpoint in (clinical.endpoints if clinical else ()) for column in endpoint.source_columns}
     for name in settings.covariates:
         if name not in table:
-            near = get_close_matches(name, list(table.columns), cutoff=0.4) or table.columns
-            raise InputError(f"--covariate: the clinical table has no column '{name}'. It has {examples(near, 6)}.")
+            raise no_such_column(table, "--covariate", name)
         if name in outcomes or name == settings.truth:
             role = "an outcome" if name in outcomes else "the --truth column"
             raise InputError(

@@ -1,17 +1,16 @@
 """Agreement between two labellings of the same patients."""
 
-from difflib import get_close_matches
-
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
 from omitype.analysis.findings import Findings
 from omitype.clinical.cells import tidy
+from omitype.clinical.options import no_such_column
 from omitype.cohort import Cohort
 from omitype.core.errors import InputError
 from omitype.core.labels import MAX_SUBTYPES, as_groups, restricted
-from omitype.core.notices import Notice, examples
+from omitype.core.notices import Notice
 
 
 def scores(truth: pd.Series | npt.ArrayLike, labels: pd.Series | npt.ArrayLike) -> dict[str, float]:
@@ -38,8 +37,7 @@ def known_subtypes(cohort: Cohort, column: str) -> pd.Series:
     if cohort.clinical is None:
         raise InputError(f"--truth names '{column}', but there is no clinical table. Give one with --clinical.")
     if column not in cohort.clinical:
-        near = get_close_matches(column, list(cohort.clinical.columns), cutoff=0.4) or cohort.clinical.columns
-        raise InputError(f"--truth: the clinical table has no column '{column}'. It has {examples(near, 6)}.")
+        raise no_such_column(cohort.clinical, "--truth", column)
     known = tidy(cohort.clinical[column])
     if known.nunique() > MAX_SUBTYPES:
         raise InputError(

@@ -64,7 +64,9 @@ def _cells(kind: str, values: pd.Series, with_unknown: bool) -> list[tuple[str, 
     else:
         counts = known.value_counts(sort=False)
         cells = [(str(level), f"{n} ({_percent(n / len(known))})" if len(known) else "") for level, n in counts.items()]
-    return cells + [("(unknown)", str(len(values) - len(known)))] * with_unknown
+    if with_unknown:
+        cells.append(("(unknown)", str(len(values) - len(known))))
+    return cells
 
 
 def _percent(share: float) -> str:

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.contrasts import MAX_FDR, MIN_PATIENTS, fisher_p
-from omitype.analysis.findings import keyed, stacked
-from omitype.analysis.markers.rule import not_borrowed
+from omitype.analysis.findings import all_keyed, stacked
+from omitype.analysis.markers.rule import marker_counts, not_borrowed
 from omitype.analysis.omics import LabelledOmics
 from omitype.analysis.permutation import fdr
-from omitype.core.labels import codes
 
 N_MUTATIONS = 200
 _N_IN_ONCOPRINT = 25
@@ -25,17 +24,9 @@ def mutation_tables(omics: LabelledOmics, limit: int | None) -> dict[str, pd.Dat
         if contrast["p"].isna().all():
             continue
         best = omics.strongest(_strength(contrast), limit and min(limit, N_MUTATIONS))
-        called = contrast["direction"][contrast["significant"]]
-        counts = {
-            "n_patients": np.sum(codes(omics.groups) == index),
-            "n_up": (called == "up").sum(),
-            "n_down": (called == "down").sum(),
-        }
-        tables = {
-            "mutations": omics.named(best).join(contrast.iloc[best].reset_index(drop=True)),
-            "marker_counts": pd.DataFrame([counts]),
-        }
-        pieces.append({name: keyed(table, subtype=omics.subtypes[index]) for name, table in tables.items()})
+        counts = marker_counts(omics, index, contrast["direction"][contrast["significant"]].to_numpy())
+        tables = {"mutations": omics.named(best, contrast), "marker_counts": counts}
+        pieces.append(all_keyed(tables, subtype=omics.subtypes[index]))
     share = altered.sum(axis=1) / np.maximum(size.sum(axis=1), 1)
     return stacked([*pieces, {"oncoprint_features": _oncoprint_features(omics, contrasts, share)}])
 

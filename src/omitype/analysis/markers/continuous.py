@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.contrasts import GroupStatistics, welch
-from omitype.analysis.findings import keyed, stacked
-from omitype.analysis.markers.rule import marker_contrast
+from omitype.analysis.findings import all_keyed, keyed, stacked
+from omitype.analysis.markers.rule import marker_contrast, marker_counts
 from omitype.analysis.omics import LabelledOmics
 from omitype.core.labels import codes
 
@@ -21,7 +21,7 @@ _VOLCANO_CELLS = 50
 def contrast_tables(omics: LabelledOmics, limit: int | None) -> dict[str, pd.DataFrame]:
     """This omics' rows of `markers`, `marker_counts`, `volcano` and `markers_pairwise`."""
     against_rest = [_against_rest(omics, index, limit) for index in range(len(omics.subtypes))]
-    largest = np.sort(np.argsort(-np.bincount(codes(omics.groups)), kind="stable")[:MAX_PAIRED_SUBTYPES])
+    largest = np.sort(np.argsort(-omics.sizes, kind="stable")[:MAX_PAIRED_SUBTYPES])
     pairs = [{"markers_pairwise": _pair(omics, first, second)} for first, second in combinations(largest, 2)]
     return stacked(against_rest + pairs)
 
@@ -29,7 +29,7 @@ def contrast_tables(omics: LabelledOmics, limit: int | None) -> dict[str, pd.Dat
 def nmi_ranking(omics: LabelledOmics) -> pd.DataFrame:
     nmi = omics.statistics.nmi
     best = omics.strongest(np.where(nmi > 1e-12, nmi, np.nan), N_BY_NMI)
-    return omics.named(best).assign(nmi=nmi[best])
+    return omics.named(best, pd.DataFrame({"nmi": nmi}))
 
 
 def ranked(omics: LabelledOmics, contrast: pd.DataFrame, direction: str, limit: int | None) -> np.ndarray:
@@ -45,23 +45,15 @@ def _against_rest(omics: LabelledOmics, index: int, limit: int | None) -> dict[s
     if contrast["auc"].isna().all():
         return {}
     best = {direction: ranked(omics, contrast, direction, limit) for direction in ("up", "down")}
-    lists = [
-        omics.named(features).join(contrast.iloc[features].reset_index(drop=True)).assign(direction=direction)
-        for direction, features in best.items()
-    ]
+    lists = [omics.named(features, contrast).assign(direction=direction) for direction, features in best.items()]
     call = np.where(contrast["significant"], np.where(contrast["auc"] > 0.5, "up", "down"), "none")
-    counts = {
-        "n_patients": np.sum(codes(omics.groups) == index),
-        "n_up": np.sum(call == "up"),
-        "n_down": np.sum(call == "down"),
-    }
     labelled = np.concatenate([features[call[features] != "none"][:_N_LABELLED] for features in best.values()])
     tables = {
         "markers": pd.concat([table for table in lists if len(table)], ignore_index=True),
-        "marker_counts": pd.DataFrame([counts]),
+        "marker_counts": marker_counts(omics, index, call),
         "volcano": _volcano(omics, contrast, call, labelled),
     }
-    return {name: keyed(table, subtype=omics.subtypes[index]) for name, table in tables.items()}
+    return all_keyed(tables, subtype=omics.subtypes[index])
 
 
 def _volcano(omics: LabelledOmics, contrast: pd.DataFrame, call: np.ndarray, labelled: np.ndarray) -> pd.DataFrame:
@@ -100,7 +92,7 @@ def _pair(omics: LabelledOmics, first: int, second: int) -> pd.DataFrame:
     pair = (group == first) | (group == second)
     auc = GroupStatistics.of(omics.take(shortlist)[pair], (group[pair] == second).astype(int), 2).auc(0)
     best = np.argsort(-np.abs(auc - 0.5).round(9), kind="stable")[:N_PAIRWISE]
-    table = omics.named(shortlist[best]).join(contrast.iloc[shortlist[best]].reset_index(drop=True))
+    table = omics.named(shortlist[best], contrast)
     table.insert(4, "auc", auc[best])
     table["direction"] = np.where(auc[best] > 0.5, "up", "down").astype(object)
     return keyed(table, subtype_a=omics.subtypes[first], subtype_b=omics.subtypes[second])

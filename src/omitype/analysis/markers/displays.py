@@ -50,7 +50,7 @@ def _values(
     blocks = []
     for name, rows in features.groupby("omics", sort=False):
         source = omics[str(name)]
-        values = shown_as(source.take(source.features.get_indexer(pd.Index(rows["feature"]))))
+        values = shown_as(source.values_of(rows["feature"]))
         blocks.append(pd.DataFrame(values, index=source.groups.index, columns=rows["column"].tolist()))
     return pd.concat(blocks, axis="columns").sort_index()
 

@@ -22,8 +22,7 @@ def marker_survival(
     """Split the patients at each top marker's mean, and in thirds. Survival has no say in which markers."""
     pieces = []
     for name, feature in _top(markers):
-        source = omics[name]
-        values = pd.Series(source.take(source.features.get_indexer(pd.Index([feature])))[:, 0], source.groups.index)
+        values = pd.Series(omics[name].values_of([feature])[:, 0], omics[name].groups.index)
         values = values[values.index.isin(endpoint.data.index)].dropna()
         days, event = follow_up(endpoint, values.index)
         if event.sum() < MIN_EVENTS:

@@ -23,6 +23,12 @@ def marker_contrast(omics: LabelledOmics, index: int) -> pd.DataFrame:
     return contrast.assign(significant=not_borrowed(omics, index, called))
 
 
+def marker_counts(omics: LabelledOmics, index: int, calls: np.ndarray) -> pd.DataFrame:
+    """A subtype's row of the table `marker_counts`."""
+    counts = {"n_patients": omics.sizes[index], "n_up": np.sum(calls == "up"), "n_down": np.sum(calls == "down")}
+    return pd.DataFrame([counts])
+
+
 def not_borrowed(omics: LabelledOmics, index: int, called: np.ndarray) -> np.ndarray:
     """Those of the `called` features whose contrast with the rest is not the doing of one other subtype.
 

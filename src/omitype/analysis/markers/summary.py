@@ -1,19 +1,19 @@
 """Every marker table, for every omics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from omitype.analysis.contrasts import MIN_PATIENTS
-from omitype.analysis.findings import Findings, keyed, stacked
+from omitype.analysis.findings import Findings, all_keyed, stacked
 from omitype.analysis.markers.binary import N_MUTATIONS, is_testable, mutation_tables
 from omitype.analysis.markers.continuous import MAX_PAIRED_SUBTYPES, N_PAIRWISE, contrast_tables, nmi_ranking
 from omitype.analysis.markers.displays import MAX_PATIENTS, heatmap_tables, oncoprint_tables
 from omitype.analysis.markers.prognosis import marker_survival
-from omitype.analysis.omics import LabelledOmics
+from omitype.analysis.omics import LabelledOmics, joined_groups
 from omitype.clinical.variables import Clinical
-from omitype.core.labels import as_groups, subtype_order
+from omitype.core.labels import subtype_order
 from omitype.core.notices import Notice, examples
 
 _DIFFERENCE = {
@@ -42,17 +42,13 @@ def find_markers(
     """
     usable = {each.name: each for each in omics if each.comparable}
     subtypes = subtype_order({name for each in omics for name in each.subtypes})
-    notices = [notice for each in omics for notice in _notices(each, subtypes)]
-    tables = stacked(
-        {name: keyed(table, omics=each.name) for name, table in _tables(each, limit).items()}
-        for each in usable.values()
-    )
+    notices = [Notice(f"{each.name}: {remark}") for each in omics for remark in _remarks(each, subtypes)]
+    tables = stacked(all_keyed(_tables(each, limit), omics=each.name) for each in usable.values())
     if "marker_counts" not in tables:
         advice = f"Markers need features that vary, and an omics with {MIN_PATIENTS} patients in and out of a subtype."
         return Findings(notices=tuple(notices), skipped={"markers": advice})
 
-    groups = pd.concat([each.groups.astype(object) for each in usable.values()])
-    groups = as_groups(groups[~groups.index.duplicated()])
+    groups = joined_groups(usable.values())
     if "markers" in tables and len(significant := tables["markers"].query("significant")):
         tables |= heatmap_tables(significant, usable, groups)
         if clinical and clinical.endpoints:
@@ -96,19 +92,15 @@ def _tables(omics: LabelledOmics, limit: int | None) -> dict[str, pd.DataFrame]:
     return {"marker_omics": pd.DataFrame([described]), **tables, "markers_nmi": nmi_ranking(omics)}
 
 
-def _notices(omics: LabelledOmics, subtypes: list[str]) -> list[Notice]:
+def _remarks(omics: LabelledOmics, subtypes: list[str]) -> Iterator[str]:
     if not omics.comparable:
-        return [Notice(f"{omics.name}: too few patients in different subtypes have this omics to look for markers.")]
+        yield "too few patients in different subtypes have this omics to look for markers."
+        return
     sizes = omics.groups.cat.set_categories(subtypes).value_counts(sort=False)
-    notices = []
     if (neutral := omics.neutral_copy_number) is not None:
-        message = (
-            f"taken as copy number, so a marker is a gain or a loss from {neutral:.2g}, and pathways leave it out."
-        )
-        notices.append(Notice(f"{omics.name}: {message}"))
+        gain = f"a gain or a loss from {neutral:.2g}"
+        yield f"taken as copy number, so a marker is {gain}, and pathways leave it out."
     if len(small := sizes.index[sizes < MIN_PATIENTS]):
-        message = f"fewer than {MIN_PATIENTS} patients of {examples(small, 10)} have it, too few for markers."
-        notices.append(Notice(f"{omics.name}: {message}"))
+        yield f"fewer than {MIN_PATIENTS} patients of {examples(small, 10)} have it, too few for markers."
     if len(omics.subtypes) > MAX_PAIRED_SUBTYPES and not omics.binary:
-        notices.append(Notice(f"{omics.name}: only the {MAX_PAIRED_SUBTYPES} largest subtypes are compared in pairs."))
-    return notices
+        yield f"only the {MAX_PAIRED_SUBTYPES} largest subtypes are compared in pairs."

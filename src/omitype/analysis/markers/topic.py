@@ -1,28 +1,164 @@
-"""Markers as a topic, with its Methods."""
+"""The features that tell the subtypes apart: the section and its Methods."""
 
 from collections.abc import Iterator
 
-from omitype.analysis.contrasts import MAX_FDR, MIN_AUC
-from omitype.analysis.markers.figures import heatmaps, volcano
-from omitype.analysis.markers.rule import MIN_BETA_DIFFERENCE, MIN_LOG_DIFFERENCE
-from omitype.analysis.markers.section import SECTION
-from omitype.analysis.markers.summary import find_markers
-from omitype.analysis.survival import figures as survival
-from omitype.analysis.topics import Topic
-from omitype.report.blocks import Results
-from omitype.report.wording import listed
+import pandas as pd
 
+from omitype.analysis.contrasts import MAX_FDR, MIN_AUC
+from omitype.analysis.markers import figures
+from omitype.analysis.markers.rule import MIN_BETA_DIFFERENCE, MIN_LOG_DIFFERENCE
+from omitype.analysis.markers.summary import find_markers
+from omitype.analysis.pathways.figures import expression_omics
+from omitype.analysis.topics import Topic
+from omitype.figures.chart import colours_of, records, where
+from omitype.figures.text import DASH, decimal, number, p_value, percent
+from omitype.report.blocks import Block, Finding, Results, Section, SubtypeCell, Table, Text
+from omitype.report.wording import count, listed
+
+_NAMED, _MOST_ROWS, _MOST_MUTATIONS = 5, 120, 15
 _FLOORS = {
     "counts": f"{MIN_LOG_DIFFERENCE} on the log scale",
     "logged": f"{MIN_LOG_DIFFERENCE} on the log scale",
     "beta": f"{MIN_BETA_DIFFERENCE:.0%} of the highest mean of any feature",
+    "copy number": f"{MIN_LOG_DIFFERENCE} from both the rest and the neutral copy number",
 }
+
+
+def _build(results: Results) -> Iterator[Block]:
+    if not results.has("marker_omics"):
+        yield results.missing("markers", "Supply the omics tables to find markers.")
+        return
+    yield Text(
+        "Where the same data defined the subtypes, these p-values describe and do not prove. Markers are ranked by "
+        "AUC: the chance that a patient of the subtype has a higher value than one of the rest."
+    )
+    if results.has("markers"):
+        if finding := _finding(results):
+            yield Finding(finding)
+        yield _leading(results)
+    yield from figures.heatmap_charts(results.tables)
+    yield from figures.volcano_charts(results.tables)
+    if results.has("markers_pairwise"):
+        yield _pairwise(results.tables["markers_pairwise"])
+    if results.has("markers_nmi"):
+        yield _by_nmi(results.tables["markers_nmi"])
+    if results.rows("marker_omics", binary=True):
+        yield Text("Mutations and other alterations", "heading")
+        yield from figures.mutation_charts(results.tables)
+        if results.has("mutations"):
+            yield _mutations(results.tables["mutations"])
+        else:
+            yield Text("No alteration is common enough to be tested.")
+    for chart in figures.survival_charts(results.tables):
+        yield Text("Markers and survival", "heading")
+        yield chart
+
+
+def _best(markers: pd.DataFrame, limit: int) -> dict[tuple[str, ...], list[str]]:
+    """The names of the first significant markers of each omics, subtype and direction."""
+    best = markers[markers["significant"].astype(bool)].sort_values("rank", kind="stable")
+    lists = best.groupby(["omics", "subtype", "direction"], observed=True)["feature"]
+    return {tuple(map(str, key)): [str(name) for name in names.head(limit)] for key, names in lists}
+
+
+def _finding(results: Results) -> str:
+    markers = results.tables["markers"]
+    marked = markers.loc[markers["significant"].astype(bool), "omics"].value_counts()
+    if not marked.any():
+        return "No feature marks a subtype clearly."
+    # Expressed genes tell a reader more than probes or copy numbers do.
+    omics = next((name for name in expression_omics(results.tables) if marked.get(name, 0)), marked.index[0])
+    best = _best(where(results.tables, "markers", omics=omics), 2)
+    parts = [
+        f"{listed(names)} in {subtype}"
+        for subtype in colours_of(results.tables)
+        if (names := best.get((omics, subtype, "up")))
+    ]
+    return f"Among the strongest markers in {omics} are high {'; '.join(parts[:8])}." if parts else ""
+
+
+def _leading(results: Results) -> Table:
+    best, rows, previous = _best(results.tables["markers"], _NAMED), [], None
+    continuous = set(results.tables["markers"]["omics"])
+    for row in results.rows("marker_counts"):
+        if row.omics in continuous:
+            up, down = (", ".join(best.get((row.omics, row.subtype, way), [DASH])) for way in ("up", "down"))
+            omics = "" if row.omics == previous else row.omics
+            rows.append([omics, SubtypeCell(row.subtype), up, down, count(row.n_up), count(row.n_down)])
+            previous = row.omics
+    own = ", whose effect is the subtype's own and large enough (see Methods)" if _effects_were_checked(results) else ""
+    return Table(
+        "The leading markers of each subtype against the rest",
+        ["Omics", "Subtype", "Higher", "Lower", "Up", "Down"],
+        rows[:_MOST_ROWS],
+        ["markers", "marker_counts"],
+        f"Up and Down count the markers: features with an FDR below {MAX_FDR} and an AUC of at least {MIN_AUC} or at "
+        f"most {1 - MIN_AUC:g}{own}. The file has the leading ones' difference in means, AUC, Welch's t and FDR"
+        + (", and the rows that are left out here." if len(rows) > _MOST_ROWS else "."),
+        align="llll",
+    )
+
+
+def _pairwise(pairwise: pd.DataFrame) -> Table:
+    best = pairwise.sort_values("rank", kind="stable").drop_duplicates(["omics", "subtype_a", "subtype_b"]).sort_index()
+    return Table(
+        "The strongest marker of each pair of subtypes",
+        ["Omics", "Subtype", "Against", "Feature", "Difference", "AUC", "FDR"],
+        [
+            [
+                *(row.omics, SubtypeCell(row.subtype_a), SubtypeCell(row.subtype_b), row.feature),
+                *(decimal(row.difference), decimal(row.auc), p_value(row.fdr)),
+            ]
+            for row in records(best.head(_MOST_ROWS))
+        ],
+        ["markers_pairwise"],
+        "The file has more markers" + (" and more pairs." if len(best) > _MOST_ROWS else " for each pair."),
+        align="llll",
+        folded=True,
+    )
+
+
+def _by_nmi(ranking: pd.DataFrame) -> Table:
+    return Table(
+        "Features by their mutual information with the subtypes",
+        ["Omics", "Features (NMI)"],
+        [
+            [str(omics), ", ".join(f"{row.feature} ({decimal(row.nmi)})" for row in records(rows.nsmallest(8, "rank")))]
+            for omics, rows in ranking.groupby("omics", sort=False, observed=True)
+        ],
+        ["markers_nmi"],
+        "The ranking of the MOCSS paper. It favours features that tell all the subtypes apart at once.",
+        align="ll",
+        folded=True,
+    )
+
+
+def _mutations(mutations: pd.DataFrame) -> Table | Text:
+    significant = mutations[mutations["significant"].astype(bool)].sort_values("fdr", kind="stable")
+    if significant.empty:
+        return Text("No alteration marks a subtype clearly.")
+    return Table(
+        "Alterations that are more or less common in a subtype",
+        ["Feature", "Omics", "Subtype", "In the subtype", "In the rest", "Odds ratio", "FDR"],
+        [
+            [
+                *(row.feature, row.omics, SubtypeCell(row.subtype)),
+                f"{count(row.n_altered)} of {count(row.n_patients)} ({percent(row.share)})",
+                *(percent(row.share_rest), number(row.odds_ratio, 2), p_value(row.fdr)),
+            ]
+            for row in records(significant.head(_MOST_MUTATIONS))
+        ],
+        ["mutations"],
+        "Fisher's exact test; a difference that one other subtype accounts for is not listed. "
+        "Where a count is 0, the odds ratio adds a half to each."
+        + (f" The {_MOST_MUTATIONS} with the smallest FDR are shown." if len(significant) > _MOST_MUTATIONS else ""),
+        align="lll",
+    )
 
 
 def _methods(results: Results) -> Iterator[str]:
     if not (results.has("markers") or results.has("mutations")):
         return
-    omics = results.rows("marker_omics")
     corrected = ", nor corrected for the covariates" if results.summary.get("settings", {}).get("covariates") else ""
     yield f"Markers were sought among all features with enough values, which were not imputed{corrected}."
     if results.has("markers"):
@@ -31,31 +167,42 @@ def _methods(results: Results) -> Iterator[str]:
             f"rest and an area under the ROC curve of at least {MIN_AUC} or at most {1 - MIN_AUC:g}; markers were "
             "ranked by that area."
         )
-    floors: dict[str, list[str]] = {}
-    for each in omics:
-        if getattr(each, "copy_number", False):
-            floor = f"{MIN_LOG_DIFFERENCE} from both the rest and the neutral copy number"
-        elif each.kind in _FLOORS:
-            floor = _FLOORS[each.kind]
-        else:
-            continue
-        floors.setdefault(floor, []).append(each.omics)
-    if floors:
-        parts = (f"{floor} in {listed(names, len(names))}" for floor, names in floors.items())
-        yield f"The subtype's mean had to differ by at least {'; '.join(parts)}."
     if results.has("mutations"):
         yield f"A binary marker had an FDR below {MAX_FDR} in Fisher's exact test of a subtype against the rest."
-    if results.tables["subtypes"]["subtype"].nunique() > 2:
-        yield "A feature was not a marker of a subtype if its contrast with the rest was due to one other subtype."
+    if _effects_were_checked(results):
+        yield from _on_effects(results)
     yield "Markers' p-values are descriptive where the same data defined the subtypes."
     if results.has("marker_survival_tests"):
         yield "Survival was compared by the level of the top markers, which were chosen without regard to it."
 
 
+def _effects_were_checked(results: Results) -> bool:
+    """Whether the markers passed rule.py. Those of earlier results, which lack this column, did not."""
+    return "copy_number" in results.tables["marker_omics"]
+
+
+def _on_effects(results: Results) -> Iterator[str]:
+    floors: dict[str, list[str]] = {}
+    for each in results.rows("marker_omics"):
+        if floor := _FLOORS.get("copy number" if each.copy_number else each.kind):
+            floors.setdefault(floor, []).append(each.omics)
+    if floors:
+        parts = (f"{floor} in {listed(names, len(names))}" for floor, names in floors.items())
+        yield f"The subtype's mean had to differ by at least {'; '.join(parts)}."
+    if results.tables["subtypes"]["subtype"].nunique() > 2:
+        yield "A feature was not a marker of a subtype if its contrast with the rest was due to one other subtype."
+
+
+_SECTION = Section(
+    "markers",
+    "Markers",
+    "A good marker is high or low in nearly every patient of one subtype, and not in the rest.",
+    _build,
+)
 MARKERS = Topic(
     "markers",
-    [SECTION],
+    [_SECTION],
     analyse=lambda context: find_markers(context.omics, context.clinical, seed=context.seed),
-    charts=[heatmaps.marker_charts, volcano.charts, heatmaps.mutation_charts, survival.marker_charts],
+    charts=[figures.heatmap_charts, figures.volcano_charts, figures.mutation_charts, figures.survival_charts],
     methods=_methods,
 )

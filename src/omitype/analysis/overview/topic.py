@@ -1,15 +1,23 @@
-"""Who was included, and what was dropped, imputed or assumed."""
+"""Who was included, who has which omics, and what was dropped, imputed or assumed."""
 
 from collections.abc import Iterator
+from functools import partial
 
+import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from omitype.analysis.overview import figures as cohort
-from omitype.analysis.overview.summary import describe_cohort
+from omitype.analysis.context import Context
+from omitype.analysis.findings import Findings
 from omitype.analysis.topics import Topic
+from omitype.core.labels import codes
+from omitype.figures.chart import Chart, Colours, Tables, colours_of, has
+from omitype.figures.page import FigurePage, margin_for
+from omitype.figures.plots.heatmaps import draw_presence, draw_subtype_band
+from omitype.figures.style import PAGE
 from omitype.figures.text import decimal, p_value
 from omitype.report.blocks import Block, Items, Results, Section, Table, Text
-from omitype.report.wording import cell_text, count, counted, listed
+from omitype.report.wording import cell_text, count, counted, listed, yes_or_no
 
 _DROPPED = {
     "n_constant": "Constant",
@@ -19,9 +27,57 @@ _DROPPED = {
 }
 
 
+def _analyse(context: Context) -> Findings:
+    """The tables `subtype_sizes`, `omics_presence` and `omics_patterns`."""
+    cohort, groups = context.cohort, context.labels
+    group = codes(groups)
+    sizes = np.bincount(group)
+    present, names = cohort.presence.loc[groups.index].to_numpy(), np.array(list(cohort.views), dtype=object)
+    order = np.lexsort([*~present.T[::-1], group])
+    presence = {
+        "sample": np.repeat(groups.index[order], len(names)),
+        "subtype": np.repeat(groups.to_numpy(dtype=object)[order], len(names)),
+        "omics": np.tile(names, len(order)),
+        "present": present[order].ravel(),
+    }
+    patterns, counts = np.unique(present, axis=0, return_counts=True)
+    combinations = pd.DataFrame(
+        {"omics": [",".join(names[row]) for row in patterns], "n_omics": patterns.sum(axis=1), "n_patients": counts}
+    )
+    shares = {"subtype": groups.cat.categories, "n_patients": sizes, "share": sizes / len(group)}
+    tables = {
+        "subtype_sizes": pd.DataFrame(shares),
+        "omics_presence": pd.DataFrame(presence),
+        "omics_patterns": combinations.sort_values(["n_patients", "n_omics"], ascending=False, ignore_index=True),
+    }
+    return Findings(tables)
+
+
+def _charts(tables: Tables) -> Iterator[Chart]:
+    if has(tables, "omics_presence"):
+        yield Chart(
+            "omics_presence",
+            "Which patients have which omics",
+            "Each column is a patient; dark means measured. A subtype that coincides with a gap may reflect "
+            "what was measured rather than the tumour.",
+            partial(_presence, tables["omics_presence"], colours_of(tables)),
+        )
+
+
+def _presence(presence: pd.DataFrame, colours: Colours) -> Figure:
+    subtypes = presence.drop_duplicates("sample").set_index("sample")["subtype"]
+    present = presence.pivot(index="omics", columns="sample", values="present")
+    present = present.reindex(presence["omics"].unique(), columns=subtypes.index).astype(bool)
+    page, left, height = FigurePage(), margin_for(present.index, 1.2), 0.17 * len(present)
+    axes = page.axes(left, 0.28, PAGE - left - 0.5, height)
+    draw_presence(axes, present, subtypes)
+    draw_subtype_band(axes, subtypes, colours)
+    return page.finish(height + 0.4 + page.key(left, height + 0.4, colours, PAGE - left - 0.5))
+
+
 def _build(results: Results) -> Iterator[Block]:
     yield Text(_coverage(results))
-    yield from cohort.charts(results.tables)
+    yield from _charts(results.tables)
     if results.has("preprocessing"):
         yield _preprocessing(results.tables["preprocessing"])
     if results.has("missingness"):
@@ -29,13 +85,7 @@ def _build(results: Results) -> Iterator[Block]:
             "The subtypes against the pattern of missing omics",
             ["Omics", "Patients without it", "Cramér's V", "p", "Flagged"],
             [
-                [
-                    row.omics,
-                    count(row.n_missing),
-                    decimal(row.cramers_v),
-                    p_value(row.p),
-                    "yes" if row.flagged else "no",
-                ]
+                [row.omics, count(row.n_missing), decimal(row.cramers_v), p_value(row.p), yes_or_no(row.flagged)]
                 for row in results.rows("missingness")
             ],
             ["missingness"],
@@ -91,10 +141,5 @@ def _preprocessing(table: pd.DataFrame) -> Table:
 
 
 _GUIDE = "Check here that the patients and features are the ones that you meant to study."
-COHORT = Topic(
-    "cohort",
-    [Section("cohort", "Cohort", _GUIDE, _build)],
-    analyse=lambda context: describe_cohort(context.cohort, context.labels),
-    charts=[cohort.charts],
-)
+COHORT = Topic("cohort", [Section("cohort", "Cohort", _GUIDE, _build)], analyse=_analyse, charts=[_charts])
 NOTES = Topic("notes", [Section("notes", "Notes", "What was read, left out or filled in.", _notes)])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.omics import LabelledOmics, z_scores
+from omitype.analysis.omics import LabelledOmics, joined_groups, z_scores
 from omitype.analysis.pathways.collections import Collection
 from omitype.analysis.permutation import chi_square_p, fdr
 from omitype.core.labels import codes, patient_table
@@ -29,10 +29,10 @@ def pathway_scores(scorings: Sequence[Scoring]) -> dict[str, pd.DataFrame]:
     if not scorings:
         return {}
     scored, described = zip(*(_score(*each) for each in scorings), strict=True)
-    groups = pd.concat([each.omics.groups.astype(object) for each in scorings])
+    groups = joined_groups(each.omics for each in scorings)
     means = pd.concat(described).sort_values("effect", ascending=False, kind="stable")
     return {
-        "pathway_scores": patient_table(groups[~groups.index.duplicated()], pd.concat(scored, axis=1).sort_index()),
+        "pathway_scores": patient_table(groups, pd.concat(scored, axis=1).sort_index()),
         "pathway_score_means": means.explode(["subtype", "mean"], ignore_index=True).astype({"mean": float}),
     }
 

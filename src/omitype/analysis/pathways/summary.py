@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.findings import Findings, keyed, stacked
+from omitype.analysis.findings import Findings, all_keyed, keyed, stacked
 from omitype.analysis.markers.continuous import ranked
 from omitype.analysis.markers.rule import marker_contrast
 from omitype.analysis.omics import LabelledOmics
@@ -46,14 +46,14 @@ def find_pathways(omics: Sequence[LabelledOmics], gene_sets: Mapping[str, GeneSe
         Collection.of(f"{name} (supplied)" if name in BUNDLED else name, sets)
         for name, sets in (gene_sets or {}).items()
     ]
-    studies = [study for each in omics if _is_eligible(each) and (study := _study(each, own))]
+    testables = [testable for each in omics if _is_eligible(each) and (testable := _testable(each, own))]
     # High methylation is not high activity, so it is scored only where nothing else can be.
     by_merit = sorted(
-        studies, key=lambda each: (_is_methylation(each.omics), -len(each.omics.groups) * len(each.measured))
+        testables, key=lambda each: (_is_methylation(each.omics), -len(each.omics.groups) * len(each.measured))
     )
     scored = pathway_scores([*_hallmarks(by_merit), *(each for sets in own for each in _supplied(by_merit, sets))])
-    account = account_for(own, [study.measured.index for study in studies], scored.get("pathway_score_means"))
-    if not studies:
+    account = account_for(own, [testable.measured.index for testable in testables], scored.get("pathway_score_means"))
+    if not testables:
         advice = (
             f"Pathways need an expression, protein or methylation table with at least {_MIN_GENES} features named "
             "by human gene symbol, Entrez ID or Ensembl ID. For other features, give sets with --gene-sets."
@@ -61,38 +61,37 @@ def find_pathways(omics: Sequence[LabelledOmics], gene_sets: Mapping[str, GeneSe
         return account | Findings(skipped={"pathways": advice})
 
     notices = [
-        Notice(
-            f"{source.name}: {len(source.genes.dropna()):,} of {len(source.features):,} features match a human gene."
-        )
-        for source in (study.omics for study in studies)
+        Notice(f"{each.name}: {len(each.genes.dropna()):,} of {len(each.features):,} features match a human gene.")
+        for each, _, _ in testables
     ]
     notices.append(Notice(f"Pathway tables list up to {N_LISTED} enriched sets per list."))
-    return account | Findings(stacked(_enrich(study) for study in studies) | scored, tuple(notices))
+    return account | Findings(stacked(_enrich(testable) for testable in testables) | scored, tuple(notices))
 
 
-def _hallmarks(studies: list[_Testable]) -> list[Scoring]:
+def _hallmarks(testables: list[_Testable]) -> list[Scoring]:
     """The hallmarks, in the first omics that has them."""
     return [
-        Scoring(study.omics, study.measured, collection)
-        for study in studies
-        for collection in study.collections
+        Scoring(testable.omics, testable.measured, collection)
+        for testable in testables
+        for collection in testable.collections
         if collection.name == "Hallmark"
     ][:1]
 
 
-def _supplied(studies: list[_Testable], collection: Collection) -> list[Scoring]:
+def _supplied(testables: list[_Testable], collection: Collection) -> list[Scoring]:
     """Each set in the first omics that has at least half as many of its genes as any has."""
-    if not studies:
+    if not testables:
         return []
-    sizes = np.array([collection.members @ collection.genes.isin(each.measured.index).astype(int) for each in studies])
+    measured = [each.measured.index for each in testables]
+    sizes = np.array([collection.members @ collection.genes.isin(genes).astype(int) for genes in measured])
     home = (2 * sizes >= sizes.max(axis=0)).argmax(axis=0)
     return [
-        Scoring(study.omics, study.measured, collection.only(home == place).among(study.measured.index, 1, np.inf))
-        for place, study in enumerate(studies)
+        Scoring(each.omics, each.measured, collection.only(home == place).among(measured[place], 1, np.inf))
+        for place, each in enumerate(testables)
     ]
 
 
-def _study(omics: LabelledOmics, own: list[Collection]) -> _Testable | None:
+def _testable(omics: LabelledOmics, own: list[Collection]) -> _Testable | None:
     symbols = omics.genes.dropna().unique()
     has_genes = len(symbols) >= _MIN_GENES and np.mean(symbols.str.startswith("MIR")) < 0.5
     if not (has_genes or own):
@@ -127,8 +126,8 @@ def _measured(omics: LabelledOmics) -> pd.Series:
     return positions[~positions.index.duplicated()]
 
 
-def _enrich(study: _Testable) -> dict[str, pd.DataFrame]:
-    omics, measured, collections = study
+def _enrich(testable: _Testable) -> dict[str, pd.DataFrame]:
+    omics, measured, collections = testable
     gene_at = pd.Series(measured.index, index=measured.to_numpy())
     # A list that holds most of the genes cannot be enriched for anything.
     limit = min(MAX_MARKERS, max(int(_MAX_MARKER_SHARE * len(measured)), _MIN_SET))
@@ -150,7 +149,6 @@ def _enrich(study: _Testable) -> dict[str, pd.DataFrame]:
         pieces.append({"pathway_coverage": pd.DataFrame([coverage])})
         for (subtype, direction), markers in lists.items():
             if len(markers) and len(table := over_represented(collection, markers, len(measured))):
-                pieces.append(
-                    {"pathways": keyed(table, collection=collection.name, subtype=subtype, direction=direction)}
-                )
-    return {name: keyed(table, omics=omics.name) for name, table in stacked(pieces).items()}
+                table = keyed(table, collection=collection.name, subtype=subtype, direction=direction)
+                pieces.append({"pathways": table})
+    return all_keyed(stacked(pieces), omics=omics.name)

@@ -33,10 +33,8 @@ def account_for(
         has_genes = collection.members @ is_measured.astype(int) > 0
         about = {"collection": collection.name, "term": collection.terms, "n_genes": collection.members.sum(axis=1)}
         table = pd.DataFrame(about | {new: scored[old].to_numpy() for old, new in _OF_MEANS.items()})
-        table["n_scored"], table["fdr"] = (
-            table["n_scored"].astype(float).fillna(0).astype(int),
-            table["fdr"].astype(float),
-        )
+        table["n_scored"] = table["n_scored"].astype(float).fillna(0).astype(int)
+        table["fdr"] = table["fdr"].astype(float)
         table["note"] = np.select([~has_genes, table["n_scored"] == 0], [_UNMEASURED, _SURPLUS], "").astype(object)
         pieces.append({"pathway_supplied": table})
         for reason, terms in table[table["note"] != ""].groupby("note")["term"]:

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from omitype.analysis.replication import figures as validation
-from omitype.analysis.structure.figures import clarity as structure
+from omitype.analysis.replication import figures
+from omitype.analysis.structure.figures import clarity
 from omitype.core.labels import UNCLASSIFIED
 from omitype.figures.text import DASH, decimal, percent
-from omitype.model.replication import MIN_COHORT
 from omitype.model.verdicts import INCONCLUSIVE, MIN_CONCORDANCE, NOT_REPLICATED, REPLICATED
 from omitype.report.blocks import Block, Finding, Items, Results, Section, Strong, SubtypeCell, Table
-from omitype.report.wording import count, counted, listed, sentence
+from omitype.report.wording import count, counted, listed, sentence, yes_or_no
 
 # With more of the patients unclassified than this, the rest may not stand for the cohort.
 _WORRYING_SHARE = 0.2
@@ -22,7 +21,7 @@ def verdict(results: Results) -> str:
     """The answer, for the top of the page and the terminal."""
     subtypes, replicated = results.rows("validation_replication"), results.summary.get("replicated")
     if not subtypes:
-        return f"Replication was not tested: it takes {MIN_COHORT} classified patients."
+        return f"Replication was not tested. {results.summary.get('skipped', {}).get('replication', '')}".strip()
     opening = {
         True: "The subtypes replicate in this cohort.",
         False: "The subtypes do not replicate in this cohort.",
@@ -35,9 +34,8 @@ def verdict(results: Results) -> str:
 
 
 def _classification(results: Results) -> Iterator[Block]:
-    if "replicated" in results.summary:
-        doubtful = results.has("validation_replication") and not results.summary["replicated"]
-        yield Finding(verdict(results), is_caution=doubtful)
+    doubtful = results.has("validation_replication") and not results.summary.get("replicated")
+    yield Finding(verdict(results), is_caution=doubtful)
     sizes = results.rows("validation_sizes")
     classified = [row for row in sizes if row.subtype != UNCLASSIFIED and row.n_patients]
     everyone, called = sum(row.n_patients for row in sizes), sum(row.n_patients for row in classified)
@@ -59,16 +57,16 @@ def _classification(results: Results) -> Iterator[Block]:
         ["subtypes", "validation_sizes"],
         "A subtype's share is of the classified patients; that of the unclassified is of all.",
     )
-    yield from validation.size_charts(results.tables)
+    yield from figures.size_charts(results.tables)
     if called:
-        yield from structure.charts(results.tables)
+        yield from clarity.charts(results.tables)
     yield Table(
         "What the model could use",
         ["Omics", "Patients", "Features in the model", "Found here", "Reserve features found", "Calibrated"],
         [
             [
                 *(row.omics, *map(count, (row.n_patients, row.n_model_features, row.n_matched, row.n_reserve_matched))),
-                "yes" if row.calibrated else "no",
+                yes_or_no(row.calibrated),
             ]
             for row in results.rows("prediction_coverage")
         ],
@@ -128,7 +126,7 @@ def _reproducibility(results: Results) -> Iterator[Block]:
         "In brackets is the 95% interval. Each marker is judged on subtypes that were called without it. "
         "These figures give no verdict: shared co-expression makes markers agree in other tissues too.",
     )
-    yield from validation.reproducibility_charts(results.tables)
+    yield from figures.reproducibility_charts(results.tables)
 
 
 def _interval(value: float, low: float, high: float) -> str:

@@ -28,8 +28,7 @@ def _classification(context: Context) -> Findings:
         tables["unclassified"] = reasons.reset_index(name="n_patients")
     if prediction.replication:
         return Findings(tables | {"validation_replication": prediction.replication.table})
-    n_classified = len(context.labels)
-    advice = f"Testing replication takes at least {MIN_COHORT} classified patients, and there are {n_classified}."
+    advice = f"A test of replication takes {MIN_COHORT} classified patients, and this cohort has {len(context.labels)}."
     return Findings(tables, skipped={"replication": advice})
 
 

@@ -1,4 +1,4 @@
-"""Kaplan-Meier curves, of the subtypes and of the patients split by a marker, and hazard ratios."""
+"""The subtypes' Kaplan-Meier curves and hazard ratios."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,12 +10,9 @@ from matplotlib.figure import Figure
 from omitype.figures.chart import Chart, Colours, Tables, colours_of, file_stems, has, records, where
 from omitype.figures.page import FigurePage, margin_for
 from omitype.figures.plots.forest import LONGEST_NAME, draw_forest, term_name
-from omitype.figures.plots.survival import YEAR, draw_at_risk, draw_kaplan_meier, draw_medians
-from omitype.figures.style import COLUMN, PAGE, SMALL
+from omitype.figures.plots.survival import draw_at_risk, draw_kaplan_meier, draw_medians
+from omitype.figures.style import COLUMN, SMALL
 from omitype.figures.text import fit, p_equals, widest
-
-_MARKER_GROUPS = {"low": "#4f7599", "middle": "#b4b9bf", "high": "#9c4f5a"}
-_SPLITS = {"mean": "At the mean", "thirds": "In thirds"}
 
 
 def charts(tables: Tables) -> Iterator[Chart]:
@@ -68,19 +65,6 @@ def _cohort_charts(tables: Tables, endpoint: str, colours: Colours) -> Iterator[
         )
 
 
-def marker_charts(tables: Tables) -> Iterator[Chart]:
-    if has(tables, "marker_survival_tests", "marker_survival_curves"):
-        endpoint = where(tables, "survival_tests", endpoint=tables["marker_survival_tests"]["endpoint"].iloc[0])
-        yield Chart(
-            "marker_survival",
-            f"{endpoint['title'].iloc[0] if len(endpoint) else 'Survival'} by the level of top markers",
-            "Patients are split at a marker's mean and, where ties allow, in thirds. The markers were chosen for how "
-            "well they tell the subtypes apart, so these curves are no independent evidence. FDR is that of the "
-            "permutation log-rank test, over these panels.",
-            partial(_marker_curves, tables["marker_survival_tests"].head(24), tables["marker_survival_curves"]),
-        )
-
-
 def _subtype_curves(
     test: pd.Series, curves: pd.DataFrame, at_risk: pd.DataFrame, groups: pd.DataFrame, colours: Colours
 ) -> Figure:
@@ -111,21 +95,3 @@ def _hazard_ratios(cox: pd.DataFrame, colours: Colours) -> Figure:
     left = widest(map(term_name, records(cox)), LONGEST_NAME * SMALL / 72, SMALL) + 0.22
     draw_forest(page.axes(left, 0.2, COLUMN - 1.45 - left, height), cox, colours)
     return page.finish(height + 0.56)
-
-
-def _marker_curves(tests: pd.DataFrame, curves: pd.DataFrame) -> Figure:
-    page, step, row_height = FigurePage(), PAGE / 4, 1.5
-    panels = curves.groupby(["endpoint", "omics", "feature", "split"], sort=False, observed=True)
-    for index, test in enumerate(records(tests)):
-        left, top = index % 4 * step + 0.42, index // 4 * row_height + 0.34
-        axes = page.axes(left, top, step - 0.5, 0.8, gaps=(0.2, 0.25))
-        panel = panels.get_group((test.endpoint, test.omics, test.feature, test.split))
-        draw_kaplan_meier(axes, panel, _MARKER_GROUPS, by="group", intervals=False)
-        axes.set_xlim(0, max(curves["days"].max(), 1) / YEAR * 1.02)
-        axes.yaxis.label.set_visible(index % 4 == 0)
-        result = "not tested" if pd.isna(test.fdr) else p_equals(test.fdr, test.p_is_bound, "FDR")
-        omics = fit(test.omics, 0.55, SMALL)
-        page.title(left - 0.17, top - 0.24, test.feature, step - 0.35, omics, f"{_SPLITS[test.split]}; {result}")
-    bottom = -(-len(tests) // 4) * row_height + 0.06
-    levels = {name.capitalize(): colour for name, colour in _MARKER_GROUPS.items()}
-    return page.finish(bottom + page.key(0.42, bottom, levels, PAGE))

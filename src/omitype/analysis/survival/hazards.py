@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.findings import keyed, stacked
+from omitype.analysis.findings import all_keyed, stacked
 from omitype.analysis.permutation import PermutationTest, Permuted, chi_square_p, never_zero, permute
 from omitype.analysis.survival.cox import CoxFit
 from omitype.analysis.survival.curves import Z_95
@@ -45,9 +45,7 @@ def hazard_ratios(
             which = "Cox models are" if model == "unadjusted" else "The adjusted Cox model is"
             withheld.append(f"{which} withheld: {n_terms} terms need {MIN_EVENTS * n_terms} events, not {n_events}.")
             break
-        pieces.append(
-            {name: keyed(table, model=model) for name, table in _model(data, patients, logrank, seed).items()}
-        )
+        pieces.append(all_keyed(_model(data, patients, logrank, seed), model=model))
     return stacked(pieces), withheld
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.permutation import (
+    ALPHA,
     UNTESTABLE,
     PermutationTest,
     chi_square_p,
@@ -21,7 +22,7 @@ _JOINT_GRID_SIDE = 317
 
 
 class SurvivalTest(NamedTuple):
-    """The fields of an `PermutationTest`, and what the test rests on."""
+    """The fields of a `PermutationTest`, and what the test rests on."""
 
     statistic: float
     p: float
@@ -113,7 +114,7 @@ def follow_up_differs(days: np.ndarray, event: np.ndarray, groups: np.ndarray) -
     A small group that is followed for longer has more variable scores, and shuffling them as if it had not
     finds a difference in survival about twice as often as it should.
     """
-    return chi_square_p(*_mantel_haenszel(days, ~event, groups)) < 0.05
+    return chi_square_p(*_mantel_haenszel(days, ~event, groups)) < ALPHA
 
 
 def residual_variances(residuals: np.ndarray, event: np.ndarray) -> np.ndarray:

@@ -1,12 +1,13 @@
 """Every survival table, for every endpoint."""
 
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.findings import Findings, keyed, stacked
-from omitype.analysis.permutation import fdr
+from omitype.analysis.findings import Findings, all_keyed, stacked
+from omitype.analysis.permutation import ALPHA, fdr
 from omitype.analysis.survival.curves import DAYS_PER_YEAR, kaplan_meier, landmarks, round_years
 from omitype.analysis.survival.hazards import MIN_EVENTS, hazard_ratios
 from omitype.analysis.survival.logrank import follow_up, follow_up_differs, logrank, logrank_scores
@@ -20,10 +21,7 @@ _FEW_EVENTS = 20
 def compare_survival(labels: pd.Series, clinical: Clinical | None, seed: int = 0) -> Findings:
     """Compare the subtypes' survival: the tables `survival_*` and `cox*`, and `survival_p`.
 
-    Parameters
-    ----------
-    labels
-        Each patient's subtype, indexed by sample.
+    `labels` holds each patient's subtype, indexed by sample.
     """
     groups = as_groups(labels)
     endpoints = [each for each in clinical.endpoints if groups.index.isin(each.data.index).any()] if clinical else []
@@ -33,10 +31,11 @@ def compare_survival(labels: pd.Series, clinical: Clinical | None, seed: int = 0
             "os_event, or name the columns with --time and --event."
         )
         return Findings(skipped={"survival": advice})
-    pieces, notices = [], []
+    pieces = []
+    notices: list[Notice] = []
     for endpoint in endpoints:
         tables, said = _analyse(endpoint, groups, clinical.standard, seed)
-        pieces.append({name: keyed(table, endpoint=endpoint.name) for name, table in tables.items()})
+        pieces.append(all_keyed(tables, endpoint=endpoint.name))
         notices += said
     tables = stacked(pieces)
     main_p = tables["survival_tests"]["p"].iloc[0] if endpoints[0] is clinical.endpoints[0] else np.nan
@@ -45,7 +44,7 @@ def compare_survival(labels: pd.Series, clinical: Clinical | None, seed: int = 0
 
 def _analyse(
     endpoint: Endpoint, labelled: pd.Series, standard: pd.DataFrame, seed: int
-) -> tuple[dict[str, pd.DataFrame], list[Notice]]:
+) -> tuple[dict[str, pd.DataFrame], Iterator[Notice]]:
     groups = restricted(labelled, endpoint.data.index)
     days, event = follow_up(endpoint, groups.index)
     members = {name: (groups == name).to_numpy() for name in groups.cat.categories}
@@ -85,7 +84,7 @@ def _describe(days: np.ndarray, event: np.ndarray, members: dict[str, np.ndarray
             "survival_curves": curve,
             "survival_at_risk": pd.DataFrame(at_risk),
         }
-        pieces.append({table_name: keyed(table, subtype=name) for table_name, table in tables.items()})
+        pieces.append(all_keyed(tables, subtype=name))
     return stacked(pieces)
 
 
@@ -118,28 +117,25 @@ def _caveat(event: np.ndarray, members: dict[str, np.ndarray], has_cox: bool) ->
     return " ".join(sentences)
 
 
-def _notices(title: str, tables: dict[str, pd.DataFrame], caveat: str, withheld: list[str]) -> list[Notice]:
+def _notices(title: str, tables: dict[str, pd.DataFrame], caveat: str, withheld: list[str]) -> Iterator[Notice]:
     overall = tables["survival_tests"].iloc[0]
-    notices = []
     if missing := overall["n_missing"]:
         everyone = missing + overall["n_patients"]
-        notices.append(Notice(f"{title}: follow-up is unknown for {missing} of {everyone} patients, who are left out."))
+        yield Notice(f"{title}: follow-up is unknown for {missing} of {everyone} patients, who are left out.")
     if caveat:
-        notices.append(Notice(f"{title}: {caveat}", "caution"))
-    notices += [Notice(f"{title}: {sentence}") for sentence in withheld]
+        yield Notice(f"{title}: {caveat}", "caution")
+    yield from (Notice(f"{title}: {sentence}") for sentence in withheld)
     if overall["follow_up_differs"] and overall["n_events"]:
-        notices.append(Notice(f"{title}: follow-up differs between subtypes, and the permutation test allows for it."))
+        yield Notice(f"{title}: follow-up differs between subtypes, and the permutation test allows for it.")
     if "cox_models" not in tables:
-        return notices
+        return
     models = tables["cox_models"]
     if len(models) == 1 and not withheld:
-        notices.append(Notice(f"{title}: too few patients with a known age or stage for an adjusted Cox model."))
+        yield Notice(f"{title}: too few patients with a known age or stage for an adjusted Cox model.")
     elif lost := overall["n_patients"] - models["n_patients"].iloc[-1]:
         events = overall["n_events"] - models["n_events"].iloc[-1]
-        message = f"the adjusted Cox model leaves out {lost} patients, with {events} events, for lack of age or stage."
-        notices.append(Notice(f"{title}: {message}"))
+        who = f"{lost} patient{'' if lost == 1 else 's'}, with {events} event{'' if events == 1 else 's'}"
+        yield Notice(f"{title}: the adjusted Cox model leaves out {who}, for lack of age or stage.")
     checks = tables.get("cox_proportional_hazards")
-    if checks is not None and (checks["p_chi2"][checks["variable"] == "subtype"] < 0.05).any():
-        message = f"{title}: the subtypes' hazard ratios change with time, so read them as averages."
-        notices.append(Notice(message))
-    return notices
+    if checks is not None and (checks["p_chi2"][checks["variable"] == "subtype"] < ALPHA).any():
+        yield Notice(f"{title}: the subtypes' hazard ratios change with time, so read them as averages.")

@@ -42,17 +42,17 @@ def draw_bubbles(
     names: list[str],
     colours: Colours,
     scale: Colormap,
-    strongest: float,
+    strengths: tuple[float, float],
     largest: float,
 ) -> float:
     """A bubble for each of `points`, at its `row` among `names` and in its `subtype`'s column.
 
-    Its shade is its `fdr`, from 0.05 to 10 ** -`strongest`. Its area is its `gene_ratio`, and one of `largest` fills a
-    cell. Returns that area in square points, for a key.
+    Its shade is -log10 of its `fdr`, between the two `strengths`. Its area is its `gene_ratio`, and one of `largest`
+    fills a cell. Returns that area in square points, for a key.
     """
     area = 0.9 * (72 * (inches_of(axes) / [len(colours), len(names)]).min()) ** 2
     strength = -np.log10(points["fdr"].clip(lower=1e-300).to_numpy(float))
-    fills = scale(Normalize(-np.log10(0.05), strongest)(strength))
+    fills = scale(Normalize(*strengths)(strength))
     columns = pd.Index(list(colours)).get_indexer(pd.Index(points["subtype"].astype(str)))
     add_boxes(axes, -0.5, np.arange(0, len(names), 2) - 0.5, len(colours), 1, FAINT)
     axes.scatter(columns, points["row"], points["gene_ratio"] / largest * area, fills, edgecolors=INK, linewidths=0.25)

@@ -50,7 +50,7 @@ def draw_oncoprint(
         (13.6, "Rarer in", ["lacking", "fdr_lacking"]),
     ):
         subtype, fdr = features.reindex(columns=columns).to_numpy().T
-        rows = np.flatnonzero(pd.Series(fdr).astype(float) < 0.05)
+        rows = np.flatnonzero(pd.notna(fdr))
         add_strip(axes, "right", rows - 0.3, rows + 0.3, [colours[name] for name in subtype[rows]], away + 0.4)
         add_column(axes, away, title, rows, map(p_value, fdr[rows]), indent=1.3)
 

@@ -5,7 +5,7 @@ ones move in. The summary leaves first and arrives last, so a folder that has on
 cut short can be undone from what the hidden folder holds.
 
 Two locks keep commands apart: one on the output folder while files move, and one on each hidden folder for as long
-as its command lives.
+as its command lives. The system frees them when their process dies, so a kill never blocks a folder.
 """
 
 import glob
@@ -17,7 +17,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from omitype.results.output.locks import locked
 from omitype.results.output.record import ADDED_REPORT, SUMMARY, own_files, read_summary, stays_inside
 
 WAIT_SECONDS = 300
@@ -35,7 +34,7 @@ class Staging:
     def create(cls, folder: Path) -> Iterator["Staging"]:
         """A hidden folder that lasts as long as the block."""
         staging = cls(folder, _nearest_existing(folder) / (_prefix(folder) + secrets.token_hex(6)))
-        with locked(_lock_of(staging.root), 0):
+        with _locked(_lock_of(staging.root), 0):
             try:
                 # Not mkdtemp: on Windows, what is made in its folder stays private wherever it is moved.
                 staging.new.mkdir(parents=True)
@@ -104,7 +103,7 @@ def sole_use(folder: Path) -> Iterator[None]:
     """Keep other commands from moving files in `folder`, and first clear up after those that were killed."""
     with ExitStack() as stack:
         if folder.is_dir():
-            stack.enter_context(locked(folder / ".omitype.lock", WAIT_SECONDS))
+            stack.enter_context(_locked(folder / ".omitype.lock", WAIT_SECONDS))
         for place in (folder, folder.parent):
             for root in list(place.glob(glob.escape(_prefix(folder)) + "*")):
                 if root.is_dir() and not root.is_symlink():
@@ -115,11 +114,25 @@ def sole_use(folder: Path) -> Iterator[None]:
 def _clear_if_abandoned(staging: Staging) -> None:
     with ExitStack() as stack:
         try:
-            stack.enter_context(locked(_lock_of(staging.root), 0))
+            stack.enter_context(_locked(_lock_of(staging.root), 0))
         except (TimeoutError, PermissionError):  # Its command is still at work, or is another user's.
             return
         staging.undo()
         shutil.rmtree(staging.root, ignore_errors=True)
+
+
+@contextmanager
+def _locked(path: Path, seconds: float) -> Iterator[None]:
+    """Hold the lock whose file is `path`, and leave no file behind. Raises TimeoutError after waiting `seconds`."""
+    from filelock import FileLock
+
+    with FileLock(path, timeout=seconds):
+        try:
+            yield
+        finally:
+            # filelock tries again if the file that it has locked is gone. On Windows it removes the file itself.
+            with suppress(OSError):
+                path.unlink()
 
 
 def _lock_of(root: Path) -> Path:

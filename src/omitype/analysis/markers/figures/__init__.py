@@ -1,1 +1,0 @@
-"""Heatmaps, oncoprints and volcano plots."""
