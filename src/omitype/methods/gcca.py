@@ -1,8 +1,10 @@
 """Regularised generalised canonical correlation analysis, then k-means."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 
-from omitype.core.errors import InputError
+from omitype.core.limits import require_number
 from omitype.methods.base import Method, Seed
 from omitype.methods.description import Description
 from omitype.methods.factors import shared_factors, whitened_blocks
@@ -10,6 +12,7 @@ from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Prepared
 
 
+@dataclass(eq=False, repr=False)
 class GCCA(Method):
     """Cluster the leading eigenvectors of the sum over omics of U diag(s / (s + ridge * s_max)) U'.
 
@@ -23,13 +26,11 @@ class GCCA(Method):
         The number of eigenvectors.
     """
 
-    def __init__(
-        self, n_clusters: int = 3, *, ridge: float = 0.1, n_components: int = 10, random_state: Seed = 0
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.ridge = ridge
-        self.n_components = n_components
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    ridge: float = 0.1
+    n_components: int = 10
+    random_state: Seed = 0
 
     def describe(self) -> Description:
         regularised = "ridge-regularised " if self.ridge else ""
@@ -40,10 +41,8 @@ class GCCA(Method):
         )
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
-        if not (self.ridge >= 0 and self.n_components >= 1):
-            raise InputError(
-                f"GCCA needs ridge >= 0 and n_components >= 1, not {self.ridge!r} and {self.n_components!r}."
-            )
+        require_number("ridge", self.ridge, 0)
+        require_number("n_components", self.n_components, 1, whole=True)
         blocks = whitened_blocks(data, self.ridge, denoise=False)
         factors = shared_factors(blocks, data.present, np.ones((len(blocks), len(blocks))), self.n_components)
         embedding = factors.weighted(1)

@@ -1,5 +1,7 @@
 """The model of iClusterBayes (Mo et al. 2018) for continuous features, sampled by exact Gibbs steps."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 from scipy.special import expit, logit
 
@@ -11,6 +13,7 @@ from omitype.methods.missing import join_blocks
 from omitype.preprocess import Prepared, View
 
 
+@dataclass(eq=False, repr=False)
 class IClusterBayes(Method):
     """k-means on the posterior mean of k - 1 latent variables, on which a sparse set of features depends.
 
@@ -36,20 +39,12 @@ class IClusterBayes(Method):
         ("Mo et al. (2018), Biostatistics",),
     )
 
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        prior_inclusion: float = 0.1,
-        n_burn_in: int = 100,
-        n_draws: int = 100,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.prior_inclusion = prior_inclusion
-        self.n_burn_in = n_burn_in
-        self.n_draws = n_draws
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    prior_inclusion: float = 0.1
+    n_burn_in: int = 100
+    n_draws: int = 100
+    random_state: Seed = 0
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         require_number("prior_inclusion", self.prior_inclusion, 0.0001, 0.9999)

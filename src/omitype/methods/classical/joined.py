@@ -1,5 +1,7 @@
 """The plainest baselines: k-means and spectral clustering on the omics side by side."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 
 from omitype.core.limits import require_number
@@ -11,6 +13,7 @@ from omitype.methods.missing import join_blocks
 from omitype.preprocess import Prepared
 
 
+@dataclass(eq=False, repr=False)
 class JoinedKMeans(Method):
     """k-means on every omics' leading principal axes, side by side. A missing omics is predicted from the others.
 
@@ -26,10 +29,10 @@ class JoinedKMeans(Method):
         "The components of a missing omics were predicted from the patient's other omics by ridge regression.",
     )
 
-    def __init__(self, n_clusters: int = 3, *, n_starts: int = 60, random_state: Seed = 0) -> None:
-        self.n_clusters = n_clusters
-        self.n_starts = n_starts
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    n_starts: int = 60
+    random_state: Seed = 0
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         require_number("n_starts", self.n_starts, 1, 1000, whole=True)
@@ -37,6 +40,7 @@ class JoinedKMeans(Method):
         return kmeans(joined, self.n_clusters, self.seed_, self.n_starts)[0], joined
 
 
+@dataclass(eq=False, repr=False)
 class JoinedSpectral(Method):
     """Spectral clustering of the distances on all omics, comparing two patients on the omics that they share.
 
@@ -53,13 +57,11 @@ class JoinedSpectral(Method):
         "Two patients were compared on the omics that they share.",
     )
 
-    def __init__(
-        self, n_clusters: int = 3, *, n_neighbours: int = 20, width: float = 0.5, random_state: Seed = 0
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_neighbours = n_neighbours
-        self.width = width
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    n_neighbours: int = 20
+    width: float = 0.5
+    random_state: Seed = 0
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         require_number("n_neighbours", self.n_neighbours, 2, whole=True)

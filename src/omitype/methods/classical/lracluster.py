@@ -1,5 +1,7 @@
 """LRAcluster (Wu et al. 2015): a low-rank likelihood fit of all omics at once, followed by k-means."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 from scipy.special import expit, logit
 
@@ -15,6 +17,7 @@ TOLERANCE = 2e-3
 SPARE_DIRECTIONS = 10
 
 
+@dataclass(eq=False, repr=False)
 class LRAcluster(Method):
     """Fit one low-rank matrix of natural parameters: logistic for 0/1 omics, Gaussian for the others.
 
@@ -33,10 +36,10 @@ class LRAcluster(Method):
         ("Wu et al. (2015), BMC Genomics",),
     )
 
-    def __init__(self, n_clusters: int = 3, *, rank: int | None = None, random_state: Seed = 0) -> None:
-        self.n_clusters = n_clusters
-        self.rank = rank
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    rank: int | None = None
+    random_state: Seed = 0
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         rank = self.n_clusters if self.rank is None else self.rank

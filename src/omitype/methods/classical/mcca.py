@@ -1,5 +1,7 @@
 """Sparse multiple canonical correlation analysis (Witten and Tibshirani 2009), followed by k-means."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 
 from omitype.core.limits import require_number
@@ -14,6 +16,7 @@ N_BISECTIONS = 30
 DEFAULT_BOUND_SHARE = 0.45
 
 
+@dataclass(eq=False, repr=False)
 class MCCA(Method):
     """k-means on sparse canonical scores, standardised and averaged over the omics that a patient has.
 
@@ -41,20 +44,12 @@ class MCCA(Method):
         ("Witten and Tibshirani (2009), Statistical Applications in Genetics and Molecular Biology",),
     )
 
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        n_components: int | None = None,
-        l1_bound: float | None = None,
-        tolerance: float = 1e-3,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_components = n_components
-        self.l1_bound = l1_bound
-        self.tolerance = tolerance
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    n_components: int | None = None
+    l1_bound: float | None = None
+    tolerance: float = 1e-3
+    random_state: Seed = 0
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         count = self.n_clusters - 1 if self.n_components is None else self.n_components

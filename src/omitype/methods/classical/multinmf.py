@@ -1,5 +1,7 @@
 """Multi-view non-negative matrix factorisation (Liu, Wang, Gao and Han 2013), reimplemented."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 
 from omitype.core.limits import require_number
@@ -17,6 +19,7 @@ TOLERANCE = 1e-6
 TINY = 1e-30
 
 
+@dataclass(eq=False, repr=False)
 class MultiNMF(Method):
     """Factorise each omics, pulling the patients' coefficients towards a consensus; k-means on that consensus.
 
@@ -44,20 +47,12 @@ class MultiNMF(Method):
         ("Liu, Wang, Gao and Han (2013), SIAM International Conference on Data Mining",),
     )
 
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        coupling: float = 0.01,
-        n_rounds: int = 30,
-        n_starts: int = 3,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.coupling = coupling
-        self.n_rounds = n_rounds
-        self.n_starts = n_starts
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    coupling: float = 0.01
+    n_rounds: int = 30
+    n_starts: int = 3
+    random_state: Seed = 0
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         require_number("coupling", self.coupling, 0, 1000)

@@ -1,5 +1,7 @@
 """NEMO: neighbourhood-based multi-omics clustering (Rappoport and Shamir 2019)."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 
 from omitype.core.limits import require_number
@@ -17,6 +19,7 @@ from omitype.preprocess import Prepared, View
 PATIENTS_PER_NEIGHBOUR = 6
 
 
+@dataclass(eq=False, repr=False)
 class NEMO(Method):
     """Spectral clustering of each pair's similarity relative to its neighbours, averaged over shared omics.
 
@@ -36,13 +39,11 @@ class NEMO(Method):
         ("Rappoport and Shamir (2019), NEMO, Bioinformatics",),
     )
 
-    def __init__(
-        self, n_clusters: int = 3, *, n_neighbours: int | None = None, width: float = 0.5, random_state: Seed = 0
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_neighbours = n_neighbours
-        self.width = width
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    n_neighbours: int | None = None
+    width: float = 0.5
+    random_state: Seed = 0
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         if self.n_neighbours is not None:

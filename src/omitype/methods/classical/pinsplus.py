@@ -1,6 +1,6 @@
 """PINSPlus (Nguyen et al. 2017, 2019): cluster each omics as stably as it allows, then combine the partitions."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
@@ -30,6 +30,7 @@ class _Partition:
     area: float
 
 
+@dataclass(eq=False, repr=False)
 class PINSPlus(Method):
     """Let each omics choose the k that added noise disturbs least, and cluster the patients by their agreement.
 
@@ -56,13 +57,11 @@ class PINSPlus(Method):
         ("Nguyen et al. (2017), Genome Research", "Nguyen et al. (2019), PINSPlus, Bioinformatics"),
     )
 
-    def __init__(
-        self, n_clusters: int = 3, *, max_k: int = 5, n_perturbations: int = 20, random_state: Seed = 0
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.max_k = max_k
-        self.n_perturbations = n_perturbations
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    max_k: int = 5
+    n_perturbations: int = 20
+    random_state: Seed = 0
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         require_number("max_k", self.max_k, 2, 30, whole=True)

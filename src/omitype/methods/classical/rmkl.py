@@ -1,6 +1,7 @@
 """rMKL-LPP (Speicher and Pfeifer 2015), reimplemented: a locality-preserving projection of weighted kernels."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy.optimize import minimize
@@ -22,6 +23,7 @@ MAX_ROUNDS = 20
 TOLERANCE = 1e-4
 
 
+@dataclass(eq=False, repr=False)
 class RMKLLPP(Method):
     """Weight five Gaussian kernels per omics so that a projection keeps neighbours close; k-means on that.
 
@@ -48,18 +50,11 @@ class RMKLLPP(Method):
         ("Speicher and Pfeifer (2015), Bioinformatics",),
     )
 
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        n_neighbours: int = 9,
-        n_dimensions: int | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_neighbours = n_neighbours
-        self.n_dimensions = n_dimensions
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    n_neighbours: int = 9
+    n_dimensions: int | None = None
+    random_state: Seed = 0
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         n_dimensions = self.n_clusters - 1 if self.n_dimensions is None else self.n_dimensions

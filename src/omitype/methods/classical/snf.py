@@ -1,5 +1,7 @@
 """Similarity network fusion (Wang et al. 2014), in the variant of SNFtool 2.3."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -19,6 +21,7 @@ from omitype.preprocess import Prepared
 MAX_SPARSE_DENSITY = 0.06
 
 
+@dataclass(eq=False, repr=False)
 class SNF(Method):
     """Diffuse each omics' network through its nearest neighbours towards the others', then cluster their mean.
 
@@ -40,20 +43,12 @@ class SNF(Method):
         ("Wang et al. (2014), Similarity network fusion, Nature Methods",),
     )
 
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        n_neighbours: int = 20,
-        n_rounds: int = 20,
-        width: float = 0.5,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_neighbours = n_neighbours
-        self.n_rounds = n_rounds
-        self.width = width
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    n_neighbours: int = 20
+    n_rounds: int = 20
+    width: float = 0.5
+    random_state: Seed = 0
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         require_number("n_neighbours", self.n_neighbours, 2, whole=True)

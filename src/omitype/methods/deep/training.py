@@ -70,7 +70,7 @@ class Training:
         reached = max(self.epochs_done.nonzero().flatten().tolist(), default=0)
         for number, stage in list(enumerate(self.stages))[reached:]:
             remaining = range(int(self.epochs_done[number]), stage.epochs)
-            for epoch in track(remaining, f"{title}: {stage.name}", len(remaining)):
+            for epoch in track(remaining, f"{title}: {stage.name}"):
                 if not self._goes_on(number, epoch):
                     break
                 self.train_epoch(number, epoch)
