@@ -165,3 +165,17 @@ def test_tiny_cohorts_give_a_model_that_works_or_says_why_not(n_patients, width,
         assert n_patients < 12
         with pytest.raises(InputError, match="cannot classify patients"):
             model.predict(cohort)
+
+
+def test_tables_in_memory_are_read_one_patient_at_a_time(caplog):
+    caplog.set_level("INFO")
+    old, new = halves(simulate.cohort(120, 2, omics={"protein": 200}, separation=8, seed=2))
+    model = model_of(changed(old, protein=old.views["protein"] + 25))
+    table = new.views["protein"] + 25
+    table.iloc[:, 0] = 0  # not detected
+    # Most of the others have a negative value, so their zeros are measurements.
+    table.iloc[10:, 1] = -0.5
+    alone, together = (model.predict({"protein": part}) for part in (table[:10], table))
+    assert (alone["coverage"] < 1).all()
+    identical(alone, together[:10])
+    assert "read as not detected" in caplog.text

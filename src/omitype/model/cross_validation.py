@@ -9,7 +9,7 @@ import numpy as np
 
 from omitype.model.classifier import Classifier, blocks, log_probabilities
 from omitype.model.departure import Marks, departures, level_weights
-from omitype.model.factor_model import FactorModel, Panel, Reading
+from omitype.model.factor_model import FactorModel, Panel, Readout
 from omitype.model.features import TrainingOmics
 from omitype.model.omics import MIN_GROUP, Limits
 
@@ -40,7 +40,7 @@ def cross_validate(
     """Classify each fold (patients in fold -1 never) with axes and a rule that were fitted without it."""
     parts = blocks([view.scores.shape[1] for view in omics])
     trials: list[Trial] = []
-    readings: list[dict[int, list[Reading]]] = [defaultdict(list) for _ in omics]
+    readings: list[dict[int, list[Readout]]] = [defaultdict(list) for _ in omics]
     departed: list[dict[int, list[np.ndarray]]] = [defaultdict(list) for _ in omics]
     weights = [level_weights(view.transform, view.matrix.shape[1]) for view in omics]
     order = rng.permutation(len(folds))
@@ -134,7 +134,7 @@ def _scores_without(gram: np.ndarray, view: TrainingOmics, held: np.ndarray, rng
     return turned
 
 
-def _limits(by_size: dict[int, list[Reading]]) -> Limits:
+def _limits(by_size: dict[int, list[Readout]]) -> Limits:
     if not by_size:
         return Limits(np.ones(1), np.zeros(1), np.full(1, 1e9), np.zeros(1), np.full(1, -1e9))
     rows = []

@@ -46,7 +46,7 @@ class FactorModel:
         return np.square(self.loadings) @ self.variances + self.noise
 
 
-class Reading(NamedTuple):
+class Readout(NamedTuple):
     """What some features say about each patient.
 
     Attributes
@@ -79,7 +79,7 @@ class Panel:
         self._uncertainty = np.linalg.inv(posterior)
         self._log_determinant = np.linalg.slogdet(posterior)[1] + np.log(factors.variances).sum()
 
-    def read(self, values: np.ndarray) -> Reading:
+    def read(self, values: np.ndarray) -> Readout:
         """Read patients x the panel's features."""
         centred = (values - self._mean) / self._unit
         evidence = centred @ self._loadings
@@ -87,7 +87,7 @@ class Panel:
         explained = (evidence @ self._uncertainty * evidence).sum(axis=1)
         distance = np.log(np.maximum((squares - explained) / self.size, TINY))
         scatter = np.log(np.maximum(squares / self.size - np.square(centred.mean(axis=1)), TINY))
-        return Reading(evidence, distance, (self.size * (scatter - distance) - self._log_determinant) / 2)
+        return Readout(evidence, distance, (self.size * (scatter - distance) - self._log_determinant) / 2)
 
     def unexplained(self, values: np.ndarray) -> np.ndarray:
         """What is left of patients x the panel's features once the factors have explained what they can."""

@@ -105,13 +105,9 @@ class Model:
         InputError
             If the values are on another scale, no omics or feature matches, or a covariate is absent or new.
         """
-        in_memory = isinstance(cohort, Mapping) and all(isinstance(each, pd.DataFrame) for each in cohort.values())
-        if not in_memory and not isinstance(cohort, Cohort):
-            from omitype.io import read
-
-            cohort = read(*(cohort if isinstance(cohort, list | tuple) else [cohort]), features=self.features)
-        prediction = self.classify(cohort, calibrate)
-        for notice in prediction.notices:
+        patients = self._cohort(cohort)
+        prediction = self.classify(patients, calibrate)
+        for notice in (*([] if patients is cohort else patients.notices), *prediction.notices):
             logger.log(logging.WARNING if notice.level == "caution" else logging.INFO, notice.message)
         return prediction.subtypes
 
@@ -127,7 +123,7 @@ class Model:
                 f"This model cannot classify patients: its cohort had no two subtypes of {MIN_GROUP} or more "
                 "patients to learn from. Fit a larger cohort, or fewer subtypes."
             )
-        cohort = cohort if isinstance(cohort, Cohort) else Cohort(cohort)
+        cohort = self._cohort(cohort)
         tables, notices = matched_tables(self.omics, cohort.views)
         clinical = covariate_table(self.covariates, cohort.clinical)
         covariates = own_batches(self.covariates, clinical) if calibrate else self.covariates
@@ -140,8 +136,9 @@ class Model:
             model = self.omics[name]
             measurements[name] = calibrated(name, model, table, design) if calibrate else measure(model, table, design)
         assessments = assess(self.omics, self.classifier, measurements, cohort.samples)
-        for name, table in () if calibrate else tables.items():
-            require_same_scale(name, self.omics[name], table, measurements[name], assessments)
+        if not calibrate:
+            for name, table in tables.items():
+                require_same_scale(name, self.omics[name], table, measurements[name], assessments)
         subtypes = subtype_table(assessments, cohort.samples, self.omics, self.learned)
         replication = None
         if calibrate or validate:
@@ -172,6 +169,16 @@ class Model:
 
     def __repr__(self) -> str:
         return f"Model({self.method}: {len(self.sizes)} subtypes from {', '.join(self.omics) or 'no omics'})"
+
+    def _cohort(self, given: Any) -> Cohort:
+        """New patients, each read regardless of the others."""
+        if isinstance(given, Cohort):
+            return given
+        if isinstance(given, Mapping) and all(isinstance(each, pd.DataFrame) for each in given.values()):
+            return Cohort(given, features=self.features)
+        from omitype.io import read
+
+        return read(given, features=self.features)
 
     def _coverage(self, measurements: Mapping[str, Measurement], calibrate: bool) -> pd.DataFrame:
         rows = []

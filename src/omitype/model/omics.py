@@ -18,7 +18,7 @@ DISCRETE = ("binary", "calls")
 
 
 class ReferenceRange(NamedTuple):
-    """The typical and the most extreme `Reading` of held-out training patients."""
+    """The typical and the most extreme `Readout` of held-out training patients."""
 
     distance: float
     greatest_distance: float

@@ -13,7 +13,7 @@ from omitype.core.labels import UNCLASSIFIED
 from omitype.core.notices import Notice
 from omitype.model.classifier import Classifier, log_probabilities
 from omitype.model.departure import departures
-from omitype.model.factor_model import Panel, Reading
+from omitype.model.factor_model import Panel, Readout
 from omitype.model.measurement import Measurement
 from omitype.model.omics import OmicsModel
 
@@ -168,7 +168,7 @@ def _other_tissue(model: OmicsModel, measurement: Measurement, row: int, used: n
     return model.marks.log_odds(departure, int((panel.positions < model.n_clustered).sum()))
 
 
-def _oddity(model: OmicsModel, measurement: Measurement, row: int, reading: Reading, size: int) -> str | None:
+def _oddity(model: OmicsModel, measurement: Measurement, row: int, reading: Readout, size: int) -> str | None:
     reference = model.limits.at(size)
     if measurement.scrambled[row]:
         return "has features that behave as if their names were mixed up"

@@ -52,8 +52,9 @@ def calibration_advice(n_patients: int) -> str:
     """What to do about another platform. `--calibrate` is named only if it would take so many patients."""
     if n_patients >= MIN_CALIBRATION_PATIENTS:
         return "For the same tissue on another platform or batch, use --calibrate (calibrate=True in Python)."
+    few = "1 patient" if n_patients == 1 else f"{n_patients} patients"
     return (
-        f"Another platform or batch cannot be aligned from {n_patients} patient{'s' * (n_patients != 1)}: submit "
+        f"Another platform or batch cannot be aligned from {few}: submit "
         f"{MIN_CALIBRATION_PATIENTS} or more from it together, or fit a model on that platform."
     )
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -83,6 +82,7 @@ class _Manifest(BaseModel):
 
 
 _AS_THEY_ARE = [key for key in _Manifest.model_fields if key not in ("format_version", "omitype_version", "omics")]
+_FACTS = ("n_clustered", "whole", "depth_limit", "outlier_limit")
 
 
 def write_model(folder: Path, model: Mapping[str, Any]) -> None:
@@ -93,13 +93,11 @@ def write_model(folder: Path, model: Mapping[str, Any]) -> None:
         transform, depth = omics.transform, omics.transform.scale.depth_reference
         values = vars(transform) | vars(omics.factors) | vars(omics) | {"depth_reference": depth.to_numpy()}
         arrays |= {f"omics.{place}.{key}": np.ascontiguousarray(values[key]) for key in _OMICS_SHAPES}
-        facts = {key: values[key] for key in ("clip", "n_clustered", "whole", "depth_limit", "outlier_limit")}
+        facts = {key: values[key] for key in ("clip", *_FACTS)}
         facts |= {"features": list(transform.features), "depth_features": list(depth.index)}
         described.append(_Omics(name=name, kind=transform.scale.kind, **facts))
     if classifier := model["classifier"]:
-        arrays |= {
-            f"classifier.{key.name}": np.ascontiguousarray(getattr(classifier, key.name)) for key in fields(classifier)
-        }
+        arrays |= {f"classifier.{key}": np.ascontiguousarray(getattr(classifier, key)) for key in _CLASSIFIER_SHAPES}
     if model["tightness"]:
         arrays["held_out.tightness"] = np.array(model["tightness"])
     plain = {key: model[key] for key in _AS_THEY_ARE}
@@ -169,20 +167,10 @@ def _assembled(manifest: _Manifest, arrays: Mapping[str, np.ndarray]) -> dict[st
         fitted = {key: got[key] for key in ("term_means", "slopes", "centre", "spread")}
         transform = ViewTransform(scale, pd.Index(entry.features), fill=got["centre"], clip=entry.clip, **fitted)
         factors = FactorModel(got["mean"], got["loadings"], got["variances"], got["noise"])
-        limits = Limits(*got["limits"])
-        omics[entry.name] = OmicsModel(
-            transform,
-            entry.n_clustered,
-            entry.whole,
-            entry.depth_limit,
-            entry.outlier_limit,
-            factors,
-            limits,
-            got["quantiles"],
-            got["contrasts"],
-            got["counts"],
-            Marks(*got["marks"]),
-        )
+        stored = entry.model_dump(include=set(_FACTS))
+        stored |= {key: got[key] for key in ("quantiles", "contrasts", "counts")}
+        limits, marks = Limits(*got["limits"]), Marks(*got["marks"])
+        omics[entry.name] = OmicsModel(transform, factors=factors, limits=limits, marks=marks, **stored)
     lengths = {"scores": sum(len(model.factors.variances) for model in omics.values()), "subtypes": k, "two": 2}
     classifier = Classifier(**_checked(arrays, "classifier", _CLASSIFIER_SHAPES, lengths)) if omics else None
     built: dict[str, Any] = {"omics": omics, "classifier": classifier}
