@@ -53,6 +53,13 @@ def test_a_long_table_cannot_hold_two_values_for_one_cell(write):
         read(write("cna.txt", "Hugo_Symbol\tSample_Id\tValue\nTP53\ta\t1\nTP53\ta\t2\n"))
 
 
+@pytest.mark.parametrize("cells", [("NA", "5"), ("5", "NA")])
+def test_in_a_long_table_a_value_outranks_a_gap_in_either_order(write, cells):
+    rows = "".join(f"TP53\ta\t{cell}\n" for cell in cells)
+    cohort = read(write("cna.txt", f"Hugo_Symbol\tSample_Id\tValue\n{rows}TP53\tb\t2\n"))
+    assert cohort.views["cna"]["TP53"].to_dict() == {"a": 5, "b": 2}
+
+
 def test_gdc_files_take_their_samples_from_the_sheet(write, said):
     def star(name, count):
         header = "# gene-model: GENCODE v36\ngene_id\tgene_name\tunstranded\ttpm_unstranded\nN_unmapped\t\t9\t\n"

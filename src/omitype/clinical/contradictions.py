@@ -126,13 +126,10 @@ def _ends_with_the_study(days: pd.Series, event: pd.Series) -> str | None:
 def _against_deaths(table: pd.DataFrame, columns: SurvivalColumns, event: pd.Series) -> str | None:
     for name in sorted(set(table.columns) - {columns.event}):
         column = table[name]
-        if tells_vital_status(column):
+        is_of_death = _OF_DEATH.search(plain_name(name))
+        if tells_vital_status(column) or (is_of_death and is_coded(column)):
             dead = events_if_certain(column, "os")
-        elif not _OF_DEATH.search(plain_name(name)):
-            continue
-        elif is_coded(column):
-            dead = events_if_certain(column, "os")
-        elif numbers(column).count() or read_dates(column):  # only the dead have a day of death
+        elif is_of_death and (numbers(column).count() or read_dates(column)):  # only the dead have a day of death
             dead = (column.notna() & ~(numbers(column) <= 0)).astype(float)
         else:
             continue

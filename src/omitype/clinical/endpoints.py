@@ -66,10 +66,8 @@ def build_endpoint(table: pd.DataFrame, columns: SurvivalColumns, choices: Choic
         message = f"{len(negative)} patients have a negative time and are left out ({examples(negative)})."
         notices.append(Notice(f"{columns.title}: {message}", "caution"))
     if lost:
-        message = (
-            f"{columns.title} leaves out {lost}, so its curves are a little {'high' if lost.had_event else 'low'}."
-        )
-        notices.append(Notice(message, "caution"))
+        bias = "high" if lost.had_event else "low"
+        notices.append(Notice(f"{columns.title} leaves out {lost}, so its curves are a little {bias}.", "caution"))
     return Endpoint(columns.name, columns.title, data, used), notices
 
 
@@ -95,11 +93,8 @@ def _events(
     column = table[columns.event]
     cells = numbers(column)
     is_code = (cells < 0) | cells.isin((9, 99, 999, 9999, 99999))
-    if (
-        is_code.any()
-        and cells[~is_code].nunique() > 1
-        and not cells[is_code].isin(numbers(pd.Series(choices.values))).any()
-    ):
+    is_chosen = cells[is_code].isin(numbers(pd.Series(choices.values))).any()
+    if is_code.any() and cells[~is_code].nunique() > 1 and not is_chosen:
         codes = examples(sorted(spellings(column[is_code]).values()))
         notices.append(Notice(f"'{column.name}': {is_code.sum()} cells hold {codes}, which counts as unknown."))
         column = column.mask(is_code)

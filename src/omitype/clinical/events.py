@@ -40,13 +40,13 @@ def read_events(column: pd.Series, endpoint: str, values: tuple[str, ...] = ()) 
     spelled = spellings(column)
     seen = sorted(spelled.values())
     if not values:
-        meanings = {cell: _meaning(text, str(column.name), endpoint) for cell, text in spelled.items()}
-        if None in meanings.values():
+        events = events_if_certain(column, endpoint)
+        if events.count() < column.count():
             raise InputError(
                 f"Clinical column '{column.name}' holds {examples(seen, 6)}, and it is not certain which "
                 f"means an event. {how_to_name_values(column)}"
             )
-        return column.map(meanings).astype(float)
+        return events
     wanted = {value.casefold() for value in values}
     if absent := wanted - {text.casefold() for text in seen}:
         raise InputError(

@@ -7,12 +7,7 @@ from dataclasses import dataclass
 from omitype.clinical.cells import plain_name
 
 DAYS_PER = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
-_UNIT = {
-    "days": "days?|d",
-    "weeks": "weeks?|wks?",
-    "months": "months?|mos?|mths?|m",
-    "years": "years?|yrs?|y",
-}
+_UNIT = {"days": "days?|d", "weeks": "weeks?|wks?", "months": "months?|mos?|mths?|m", "years": "years?|yrs?|y"}
 
 # Short name: title, and the long forms that column names use.
 ENDPOINTS = {
@@ -31,13 +26,7 @@ _EVENT_WORDS = "status|event|ind|indicator|stat|e|censor(?:ed|ing)?|cens"
 
 # Names that give no endpoint, most telling first. They mean overall survival if the event is a death.
 _FOLLOW_UP = "futime|(?:follow ?up|fu)(?: time)?"
-_BARE_TIMES = (
-    "surv(?:ival)?(?: ?time)?",
-    _FOLLOW_UP,
-    "time to event",
-    "(?:event )?time|duration",
-    "",
-)
+_BARE_TIMES = ("surv(?:ival)?(?: ?time)?", _FOLLOW_UP, "time to event", "(?:event )?time|duration", "")
 _DEATHS = ("vital status", "death(?: status| event)?|dead|died|deceased", "surv(?:ival)? (?:status|event)")
 _BARE_EVENTS = ("event(?: status| observed)?", "status|fustat", "censor(?:ed|ing)?|cens")
 _LIVING = "(?:is )?(?:alive|living)|survived"
@@ -94,7 +83,8 @@ def is_last_contact(column: str) -> bool:
 
 def times_of_death(columns: Iterable[str]) -> list[str]:
     """The columns that are named for the time until death, the plainest first."""
-    return _times_of_death(_Names(columns))
+    names = _Names(columns)
+    return [*names.all(_TO_DEATH), *names.all("death", unit=True), *names.all("death time|time (?:of )?death")]
 
 
 def is_bare_event(column: str) -> bool:
@@ -145,7 +135,7 @@ def _overall(
     named = [column for form in _DEATHS for column in names.all(form, unit=False)]
     deaths = list(dict.fromkeys([*own, *named, *vitals, *names.all(_LIVING, unit=False)]))
     bare = [column for form in _BARE_EVENTS for column in names.all(form, unit=False) if column not in deaths]
-    to_death = names.first(_TO_DEATH) or next((name for name in _times_of_death(names) if name not in flags), None)
+    to_death = names.first(_TO_DEATH) or next((name for name in times_of_death(names.stems) if name not in flags), None)
     contact = names.all(_TO_CONTACT) or [column for column in names.all(_FOLLOW_UP) if column not in flags]
     if time is None and to_death and contact:
         event, rivals = (deaths[0], deaths[1:]) if deaths else (None, bare)
@@ -161,10 +151,6 @@ def _overall(
     is_plain = not endpoint_in(time) and not names.first(*_BARE_TIMES[:2])
     event, *rivals = deaths + bare if is_plain or not deaths else deaths
     return SurvivalColumns(name, title, time, event, rivals=tuple(rivals))
-
-
-def _times_of_death(names: "_Names") -> list[str]:
-    return [*names.all(_TO_DEATH), *names.all("death", unit=True), *names.all("death time|time (?:of )?death")]
 
 
 class _Names:

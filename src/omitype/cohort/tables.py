@@ -1,5 +1,6 @@
 """Named omics tables aligned by sample ID, and the clinical table."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
@@ -91,7 +92,10 @@ class Cohort:
             _require_shared_ids(name, table, tables)
         if (clinical := intake.joined(clinical, moved)) is not None:
             tables, clinical = one_tumour_each(tables, clinical, outcomes, all_tumours, self.notices)
-        self._hold(tables)
+        self.views: dict[str, pd.DataFrame] = Views(tables)
+        self.samples = pd.Index(sorted(set().union(*(view.index for view in tables.values()))), name="sample")
+        _refuse_formulas(self.samples)
+        self._require_overlap()
         self.clinical = None if clinical is None else self._aligned(clinical)
         self.notices = list(dict.fromkeys(self.notices))
 
@@ -145,36 +149,27 @@ class Cohort:
         """What is clustered, and what is clinical, by the table that it came from."""
         settled: intake.Tables = {}
         tables: intake.Tables = {}
-        moved: intake.Tables = {}
+        moved: dict[str, list[pd.DataFrame]] = defaultdict(list)
         for key in sorted(views, key=str):
             name, table = str(key), _labelled(str(key), views[key], "feature")
             is_settled = isinstance(views, Views) and views.screened.get(key) is views[key]
             if named := [column for column in table if column in outcomes or (not is_settled and is_clinical(column))]:
-                moved[name], table = table[named], table.drop(columns=named)
+                moved[name], table = [table[named]], table.drop(columns=named)
                 self.notices.append(Notice(f"{name}: taken as clinical, and not clustered: {examples(named, 6)}."))
             if table.shape[1] or not named:
                 (settled if is_settled else tables)[name] = self._checked(name, table)
         for name, notice in intake.not_omics(tables, {*omics, *(features or ())}, set(moved), bool(settled)).items():
-            table = tables.pop(name)
-            moved[name] = pd.concat([moved[name], table], axis="columns") if name in moved else table
+            moved[name].append(tables.pop(name))
             self.notices.append(notice)
         for name, table in tables.items():
             known = None if features is None else features.get(name, ())
             cleaned, strays = intake.measurements(name, table, known, self.notices)
             settled[name] = table if cleaned is table else self._checked(name, cleaned)
             if strays:
-                moved[name] = (
-                    pd.concat([moved[name], table[strays]], axis="columns") if name in moved else table[strays]
-                )
+                moved[name].append(table[strays])
         if not settled:
             raise InputError(" ".join(["No omics table was found.", *(notice.message for notice in self.notices[-3:])]))
-        return dict(sorted(settled.items())), moved
-
-    def _hold(self, tables: intake.Tables) -> None:
-        self.views: dict[str, pd.DataFrame] = Views(tables)
-        self.samples = pd.Index(sorted(set().union(*(view.index for view in tables.values()))), name="sample")
-        _refuse_formulas(self.samples)
-        self._require_overlap()
+        return dict(sorted(settled.items())), {name: pd.concat(parts, axis="columns") for name, parts in moved.items()}
 
     def _checked(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
         samples, features = table.index, table.columns

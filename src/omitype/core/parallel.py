@@ -19,7 +19,7 @@ from omitype.core.errors import InputError, ResourceError, import_extra
 from omitype.core.progress import step, track
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Output = TypeVar("Output")
 
 CONNECT_SECONDS = 10
 
@@ -43,13 +43,13 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[N
 
 
 def map_tasks(
-    task: Callable[[Item], Outcome],
+    task: Callable[[Item], Output],
     items: Sequence[Item],
     description: str,
     *,
     distribute: bool = False,
     processes: bool = False,
-) -> list[Outcome]:
+) -> list[Output]:
     """Apply `task` to each item, in order, on the workers that `workers` or `joblib.parallel_config` names.
 
     Each task computes on one thread: workers then do not oversubscribe the cores, and sums round alike
@@ -72,7 +72,7 @@ def map_tasks(
         return list(track(parallel(calls), description, len(items)))
 
 
-def _on_one_thread(task: Callable[[Item], Outcome], item: Item) -> Outcome:
+def _on_one_thread(task: Callable[[Item], Output], item: Item) -> Output:
     # OpenMP's limit belongs to the thread that sets it.
     with _thread_pools().limit(limits=1):
         return task(item)
@@ -148,8 +148,8 @@ def _explaining_loss() -> Iterator[None]:
 
 
 def _map_on_cluster(
-    client: Any, task: Callable[[Item], Outcome], items: Sequence[Item], description: str
-) -> list[Outcome]:
+    client: Any, task: Callable[[Item], Output], items: Sequence[Item], description: str
+) -> list[Output]:
     """joblib's Dask backend scatters shared data, which dies with its worker. The scheduler can redo a task."""
     import cloudpickle
     from distributed import KilledWorker
@@ -162,14 +162,14 @@ def _map_on_cluster(
         with _explaining_loss():
             shared = client.submit(cloudpickle.loads, work, pure=False)
             futures = client.map(operator.call, [shared] * len(items), pickled, pure=False)
-            return [future.result() for future in track(futures, description, len(futures))]
+            return [future.result() for future in track(futures, description)]
     except KilledWorker as error:
         raise ResourceError(f"{description}: the cluster's workers keep dying. Give each more memory.") from error
     except ImportError as error:
         raise _unfit_worker("A Dask worker", error) from error
 
 
-def _on_cluster_worker(item: bytes, task: Callable[[Any], Outcome]) -> Outcome:
+def _on_cluster_worker(item: bytes, task: Callable[[Any], Output]) -> Output:
     import cloudpickle
 
     # Never restored: the worker's other threads may be in the middle of a task.

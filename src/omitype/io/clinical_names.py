@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from omitype.clinical.cells import plain_name
 from omitype.clinical.survival_columns import find_survival
+from omitype.cohort.intake.columns import WIDEST_CLINICAL
 from omitype.cohort.intake.names import CLINICAL_HINT, CLINICAL_TABLE
 from omitype.cohort.intake.names import is_clinical as is_clinical_column
 from omitype.io import headers, names
@@ -19,8 +20,6 @@ _OMICS_FILE = re.compile(
     r"|prot|rppa|metabol|lipid"  # proteins and small molecules
     r"|omics|seq|\bgenes?\b"
 )
-# No clinical table is wider than this unless its name or its text gives it away.
-_WIDEST_CLINICAL = 300
 _FEW_COLUMNS = 5
 
 
@@ -43,7 +42,7 @@ def is_clinical_table(name: str, variables: Sequence[str]) -> bool:
     """
     if is_named_clinical(name, len(variables)) or list(variables) in (["x"], ["0"]):  # R's and pandas' bare vector
         return True
-    if _is_named_omics(name, len(variables)) or len(variables) > _WIDEST_CLINICAL:
+    if _is_named_omics(name, len(variables)) or len(variables) > WIDEST_CLINICAL:
         return False
     # BMI alone shows nothing: it often stands among metabolites.
     has_clinical_column = any(plain_name(column) != "bmi" for column in clinical_columns(variables))

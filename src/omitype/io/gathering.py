@@ -18,7 +18,7 @@ from omitype.io import containers, recognition
 from omitype.io.formats import cbioportal, gdc, not_data, per_sample
 from omitype.io.formats.headerless import read_headerless
 from omitype.io.frames import frame_annotations, read_frame
-from omitype.io.sources import NotData, Source, contents
+from omitype.io.sources import Source, contents
 from omitype.io.tables import Found, Orientation
 
 
@@ -49,7 +49,7 @@ def gather(
         if headerless is None:
             _read_files(chosen, scratch, found)
         else:
-            read_headerless([source for source in chosen if _may_be_data(source, found)], headerless, found)
+            read_headerless(chosen, headerless, found)
         if clinical is not None:
             _read_clinical(clinical_file or clinical, scratch, found)
         return found, _checksums(found.used)
@@ -65,9 +65,11 @@ def _entries(entry: Any, declared: set[str]) -> Iterator[tuple[str | None, Any]]
             yield from _entries(inner, declared)
     elif isinstance(entry, str | Path):
         name, equals, path = str(entry).partition("=")
-        is_named = equals and name and Path(name).name == name and not Path(entry).exists()
-        declared.update([name] if is_named else [])
-        yield (name, path) if is_named else (None, entry)
+        if equals and name and Path(name).name == name and not Path(entry).exists():
+            declared.add(name)
+            yield name, path
+        else:
+            yield None, entry
     elif isinstance(entry, pd.DataFrame) or containers.is_container(entry):
         yield None, entry
     else:
@@ -98,28 +100,17 @@ def _without_results(sources: Sequence[Source], found: Found) -> list[Source]:
     return [source for source in sources if source not in earlier]
 
 
-def _may_be_data(source: Source, found: Found) -> bool:
-    try:
-        not_data.refuse_by_name(source)
-    except NotData as error:
-        found.pass_over(source, error)
-        return False
-    return True
-
-
 def _read_files(sources: Sequence[Source], scratch: Path, found: Found) -> None:
     sheets = {source: table for source in sources if (table := gdc.sample_sheet(source)) is not None}
     used = gdc.read_listed([*sheets.values()], sources, scratch, found) if sheets else set()
     found.used += sheets
     remaining = [source for source in sources if source not in sheets and source.path not in used]
-    for source in track(remaining, "Reading", len(remaining)):
-        try:
+    for source in track(remaining, "Reading"):
+        with found.passing_over(source):
             not_data.refuse_by_name(source)
             recognition.read_file(source, found)
             if source not in found.single_samples[-1:]:
                 found.used.append(source)
-        except NotData as error:
-            found.pass_over(source, error)
     per_sample.read_unlisted(found.single_samples, found)
 
 

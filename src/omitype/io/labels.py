@@ -1,12 +1,12 @@
 """Two small tables that users write by hand or get from other tools: labels, and sample maps."""
 
 from collections.abc import Mapping
-from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 
 from omitype.clinical.cells import is_missing, plain_name
+from omitype.cohort.intake.specimens import Tissue
 from omitype.core.errors import InputError
 from omitype.core.formulas import unquote_formula
 from omitype.core.notices import Notice, examples
@@ -14,11 +14,10 @@ from omitype.io import headers, workbook
 from omitype.io.clinical_tables import with_ids
 from omitype.io.formats.parquet import read_parquet
 from omitype.io.frames import as_text, frame_annotations
-from omitype.io.samples import SampleIds, Tissue
+from omitype.io.samples import SampleIds
 from omitype.io.sources import Source
 from omitype.io.tables import Annotations
-from omitype.io.text import text_lines
-from omitype.io.text_table import TextTable
+from omitype.io.text_table import TextTable, open_table
 
 _LABEL_HEADERS = ("subtype", "cluster", "label", "class", "group")
 _PATIENT_WORDS = {"patient", "case", "subject", "participant", "individual", "donor"}
@@ -129,7 +128,7 @@ def _cells(source: Source) -> pd.DataFrame:
     """A small table as text. Its first row is always the header, even if it turns out to be data."""
     if source.suffix in (".parquet", ".pq"):
         return frame_annotations(source.origin, read_parquet(source), required=True).cells
-    with closing(text_lines(source)) as text:
-        sheets = workbook.worksheets(source) if workbook.is_workbook(source) else []
-        table = TextTable(source.origin, sheets[0][1], "\t") if sheets else TextTable(source.origin, text)
+    if workbook.is_workbook(source) and (sheets := workbook.worksheets(source)):
+        return TextTable(source.origin, sheets[0][1], "\t").named_frame()
+    with open_table(source) as table:
         return table.named_frame()

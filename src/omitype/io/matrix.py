@@ -128,12 +128,9 @@ def read_matrix(table: TextTable, name: str, layout: Layout | None = None, n_tex
     values = np.frombuffer(reader.numbers, dtype=np.float32).reshape(reader.n_rows, len(columns))
     rows = [""] * reader.n_rows if layout.ids is None else reader.text_columns[layout.ids]
     notes = {table.header[at]: reader.text_columns[at] for at in layout.notes}
-    for header, cells in notes.items() if is_guessed else ():
-        if (
-            not headers.is_annotation_header(header)
-            and not clinical_names.clinical_columns([header])
-            and _is_mostly_numbers(cells)
-        ):
+    for header, cells in notes.items():
+        is_known = not is_guessed or headers.is_annotation_header(header) or clinical_names.clinical_columns([header])
+        if not is_known and _is_mostly_numbers(cells):
             row, cell = next(pair for pair in zip(rows, cells, strict=True) if is_text(pair[1]))
             raise InputError(f"{table.origin}, row {row}, column {header}: {reader.complaint(cell)}")
     corner = "" if layout.ids is None else table.header[layout.ids]

@@ -8,7 +8,7 @@ from omitype.io import headers, limits, names
 from omitype.io.samples import SampleIds
 from omitype.io.tables import Matrix, Orientation
 
-Verdict = tuple[Orientation, str]
+Decision = tuple[Orientation, str]
 
 # The least share of an axis that must be known patients, or known features, to count as evidence.
 _LEAST_SHARE = 0.1
@@ -20,32 +20,32 @@ def orient(
     features: Mapping[str, Sequence[str]],
     clinical_patients: Collection[str],
     ids: SampleIds,
-) -> dict[str, Verdict]:
+) -> dict[str, Decision]:
     """Where each matrix has its patients, and the evidence for it.
 
     `chosen` holds the user's choice per omics, and under "" the choice for all the others.
     """
-    verdicts = {}
+    decisions = {}
     for matrix in matrices:
         if matrix.patients and matrix.name not in chosen:
-            verdict: Verdict | None = (matrix.patients, "the format")
+            decision: Decision | None = (matrix.patients, "the format")
         elif choice := chosen.get(matrix.name, chosen.get("")):
-            verdict = (choice, "--orientation")
+            decision = (choice, "--orientation")
         else:
-            verdict = (
+            decision = (
                 _by_features(matrix, features.get(matrix.name, ()))
                 or _by_patients(matrix, clinical_patients, ids, "the clinical table's IDs")
                 or _by_header_and_names(matrix)
             )
-        if verdict:
-            verdicts[matrix.name] = verdict
-    while unsettled := [matrix for matrix in matrices if matrix.name not in verdicts]:
+        if decision:
+            decisions[matrix.name] = decision
+    while unsettled := [matrix for matrix in matrices if matrix.name not in decisions]:
         # Against settled omics if there are any; else against every label of the others.
-        shared = {matrix.name: _by_other_omics(matrix, matrices, verdicts, ids) for matrix in unsettled}
+        shared = {matrix.name: _by_other_omics(matrix, matrices, decisions, ids) for matrix in unsettled}
         if not any(shared.values()):
             raise InputError(_unsettled(unsettled[0], matrices, clinical_patients, ids))
-        verdicts |= {name: verdict for name, verdict in shared.items() if verdict}
-    return verdicts
+        decisions |= {name: decision for name, decision in shared.items() if decision}
+    return decisions
 
 
 def patient_keys(labels: Sequence[str], ids: SampleIds) -> set[str]:
@@ -59,7 +59,7 @@ def _clear_winner(rows: float, columns: float) -> Orientation | None:
     return "rows" if rows > columns else "columns"
 
 
-def _by_features(matrix: Matrix, features: Sequence[str]) -> Verdict | None:
+def _by_features(matrix: Matrix, features: Sequence[str]) -> Decision | None:
     if not (known := set(features)):
         return None
     in_rows, in_columns = (
@@ -69,7 +69,7 @@ def _by_features(matrix: Matrix, features: Sequence[str]) -> Verdict | None:
     return (patients, "the model's feature names") if patients else None
 
 
-def _by_patients(matrix: Matrix, known: Collection[str], ids: SampleIds, evidence: str) -> Verdict | None:
+def _by_patients(matrix: Matrix, known: Collection[str], ids: SampleIds, evidence: str) -> Decision | None:
     if not known:
         return None
     axes = (patient_keys(axis, ids) for axis in (matrix.rows, matrix.columns))
@@ -77,7 +77,7 @@ def _by_patients(matrix: Matrix, known: Collection[str], ids: SampleIds, evidenc
     return (patients, evidence) if patients else None
 
 
-def _by_header_and_names(matrix: Matrix) -> Verdict | None:
+def _by_header_and_names(matrix: Matrix) -> Decision | None:
     if headers.is_feature_header(matrix.corner):
         return "columns", f"the header '{matrix.corner}'"
     lead = names.feature_likeness(matrix.rows) - names.feature_likeness(matrix.columns)
@@ -93,15 +93,15 @@ def _by_header_and_names(matrix: Matrix) -> Verdict | None:
 
 
 def _by_other_omics(
-    matrix: Matrix, matrices: Sequence[Matrix], verdicts: Mapping[str, Verdict], ids: SampleIds
-) -> Verdict | None:
+    matrix: Matrix, matrices: Sequence[Matrix], decisions: Mapping[str, Decision], ids: SampleIds
+) -> Decision | None:
     known: set[str] = set()
     for other in matrices:
-        if other.name in verdicts:
-            known |= patient_keys(other.rows if verdicts[other.name][0] == "rows" else other.columns, ids)
-        elif not verdicts and other is not matrix:
+        if other.name in decisions:
+            known |= patient_keys(other.rows if decisions[other.name][0] == "rows" else other.columns, ids)
+        elif not decisions and other is not matrix:
             known |= patient_keys(other.rows, ids) | patient_keys(other.columns, ids)
-    if not verdicts and all(patient_keys(axis, ids) & known for axis in (matrix.rows, matrix.columns)):
+    if not decisions and all(patient_keys(axis, ids) & known for axis in (matrix.rows, matrix.columns)):
         return None  # the omics share features as well as patients
     return _by_patients(matrix, known, ids, "IDs shared with the other omics")
 

@@ -142,9 +142,9 @@ def _with_patients_in_rows(
             if not names.look_like_features(samples):  # a table that annotates genes is no evidence of patients
                 patients |= patient_keys(samples, ids)
     numbered: dict[str, int] = {}
-    verdicts = orient(matrices, chosen, features, patients, ids)
+    decisions = orient(matrices, chosen, features, patients, ids)
     for matrix in matrices:
-        where, evidence = verdicts[matrix.name]
+        where, evidence = decisions[matrix.name]
         turned = matrix.with_patients_in_rows(where)
         shape = f"{len(turned.rows)} samples x {len(turned.columns)} features"
         layout = "" if evidence == "the format" else f", with patients in {where} going by {evidence}"

@@ -16,7 +16,6 @@ _R_PREFIX = re.compile(r"^x(?=[\d_.])")
 # pandas writes whole numbers as 7.0 once their column has had a gap.
 _FLOAT = re.compile(r"^(\d+)\.0$")
 
-
 # TCGA's sample type codes. 10 to 29 are normal tissue and controls.
 _TCGA_TISSUE = {
     **dict.fromkeys((1, 3, 9), Tissue.PRIMARY),
@@ -33,15 +32,7 @@ def loose(sample: str) -> str:
 
 
 class SampleIds:
-    """The rules of one reading.
-
-    Parameters
-    ----------
-    renamed
-        The user's sample map.
-    specimens
-        What sample tables say.
-    """
+    """The rules of one reading: the user's sample map (`renamed`), and what sample tables say (`specimens`)."""
 
     def __init__(
         self, renamed: Mapping[str, str] | None = None, specimens: Mapping[str, Specimen] | None = None
@@ -101,14 +92,9 @@ class SampleIds:
         self.hold_apart(samples)
         self.hold_apart(known)
         by_patient, exact = {self.patient(name): name for name in known}, set(known)
-        return [
-            sample
-            if sample in exact
-            else None
-            if self.tissue(sample) == Tissue.NORMAL
-            else by_patient.get(self.patient(sample))
-            for sample in samples
-        ]
+        tumours = {sample for sample in samples if self.tissue(sample) != Tissue.NORMAL}
+        owners = {sample: by_patient.get(self.patient(sample)) for sample in tumours}
+        return [sample if sample in exact else owners.get(sample) for sample in samples]
 
     def _key(self, name: str) -> str:
         key = loose(name)

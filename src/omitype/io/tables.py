@@ -1,5 +1,7 @@
 """Tables as they stand in their files, before anyone knows which way round they are."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -86,8 +88,12 @@ class Found:
     ignored: dict[str, Notice] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
 
-    def pass_over(self, source: Source, error: NotData) -> None:
-        """List the file as ignored, unless the user asked for this very file."""
-        if source.named:
-            raise error
-        self.ignored[source.origin] = error.reason
+    @contextmanager
+    def passing_over(self, source: Source) -> Iterator[None]:
+        """If the block finds no data in the file, list it as ignored, unless the user asked for this very file."""
+        try:
+            yield
+        except NotData as error:
+            if source.named:
+                raise
+            self.ignored[source.origin] = error.reason

@@ -38,7 +38,7 @@ def text_lines(source: Source) -> Generator[Line, None, None]:
         yield number + 1, pending
 
 
-def records(origin: str, lines: Iterator[Line]) -> Iterator[Line]:
+def whole_rows(origin: str, lines: Iterator[Line]) -> Iterator[Line]:
     """The lines, with those of a quoted cell that spans several joined by a space."""
     for number, line in lines:
         if '"' in line and line.count('"') % 2 and line[0] not in "#!" and _OPEN_QUOTE.search(line):

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from itertools import chain
 from typing import Literal
 
@@ -13,8 +14,10 @@ from omitype.core.errors import InputError
 from omitype.io import limits
 from omitype.io.headers import is_id_header
 from omitype.io.numbers import comma_meaning, is_number, is_text, plain_column
-from omitype.io.sources import NotData
-from omitype.io.text import Line, records
+from omitype.io.sources import NotData, Source
+from omitype.io.text import Line, text_lines, whole_rows
+
+Header = Literal["find", "first", "none"]
 
 # "#12" can be a sample's name, and "#N/A" is Excel's failed look-up.
 _COMMENT = re.compile(r'"?#(?!\d|N/A)')
@@ -42,15 +45,11 @@ class TextTable:
     """
 
     def __init__(
-        self,
-        origin: str,
-        lines: Iterator[Line],
-        delimiter: str | None = None,
-        header: Literal["find", "first", "none"] = "find",
+        self, origin: str, lines: Iterator[Line], delimiter: str | None = None, header: Header = "find"
     ) -> None:
         self.origin = origin
         self.skipped: list[int] = []
-        self._rest = records(origin, lines)
+        self._rest = whole_rows(origin, lines)
         top, self.is_whole = self._top()
         table = [line for _, line in top if not _COMMENT.match(line)]
         if not table:
@@ -156,6 +155,13 @@ class TextTable:
             if n_rows >= _HEAD_LINES or (size > _HEAD_CHARACTERS and n_rows >= _FEWEST_HEAD_LINES):
                 return top, False
         return top, True
+
+
+@contextmanager
+def open_table(source: Source, header: Header = "find") -> Iterator[TextTable]:
+    """A text file as a table, which can be read until the block ends."""
+    with closing(text_lines(source)) as lines:
+        yield TextTable(source.origin, lines, header=header)
 
 
 def _delimiter(lines: Sequence[str]) -> str:

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from omitype.cohort.intake import names
+from omitype.cohort.intake.values import LARGEST_SCALED
 
 # A table with fewer columns is an omics only if its own name, or its columns', says so.
 FEWEST_FEATURES = 10
 # The same, once it has a column that is plainly clinical.
 _FEWEST_BESIDE_CLINICAL = 20
-_WIDEST_CLINICAL = 300
+# No clinical table is wider than this unless its name or its text gives it away.
+WIDEST_CLINICAL = 300
 # With fewer values, a column can be whole numbers or far from the rest by chance.
 _FEWEST_VALUES = 8
 _SAMPLED_CELLS = 2_000_000
@@ -20,8 +22,6 @@ _NAMES_JUDGED = 1000
 _FEWEST_GENES = 5
 # Strays are at most two, or this share of a table's columns.
 _FEW = 0.2
-# No logarithm, z-score or call is as large.
-_LARGEST_SCALED = 40
 _LARGEST_CALL = 8
 _WITHOUT_DIGITS = re.compile(r"[^\W\d](?:[^\W\d]|[ .])*")
 # More than the few small letters of a symbol such as ChGn or Gapdh.
@@ -86,7 +86,7 @@ class _Profile:
 
 def mixes_codes_with_amounts(table: pd.DataFrame) -> bool:
     """Whether yes-or-no columns stand beside graded ones, as events do beside times. One assay gives one kind."""
-    if table.shape[1] > _WIDEST_CLINICAL or len(table) < _FEWEST_VALUES:
+    if table.shape[1] > WIDEST_CLINICAL or len(table) < _FEWEST_VALUES:
         return False
     columns, profile = list(table.columns), _Profile.of(table)
     coded = profile.whole & (profile.low >= 0) & (profile.high <= 2) & (profile.high > profile.low)
@@ -145,7 +145,7 @@ def _impossible(profile: _Profile) -> np.ndarray:
     graded = profile.if_few((profile.reach > _LARGEST_CALL) & (profile.size > 2) | (profile.fractional > 0.5))
     if (graded | ~profile.judged | (profile.reach <= 2) & (profile.fractional < 0.5)).all():
         return graded
-    return profile.if_few(profile.is_signed & (profile.size > max(_LARGEST_SCALED, 50 * profile.usual_size)))
+    return profile.if_few(profile.is_signed & (profile.size > max(LARGEST_SCALED, 50 * profile.usual_size)))
 
 
 def _too_large(profile: _Profile, are_genes: bool) -> np.ndarray:
@@ -155,10 +155,10 @@ def _too_large(profile: _Profile, are_genes: bool) -> np.ndarray:
     if profile.is_signed or reach <= 1:
         return far & (profile.size > 3 * level)
     if are_genes:
-        beyond = profile.if_few(profile.reach > _LARGEST_SCALED)
+        beyond = profile.if_few(profile.reach > LARGEST_SCALED)
         runner_up = np.sort(profile.size)[-4]
         return beyond & (beyond.sum() <= 3) | profile.if_few(profile.size > 100 * max(runner_up, 1))
-    return far & (reach < _LARGEST_SCALED) & (profile.whole | (profile.size > 5 * level))
+    return far & (reach < LARGEST_SCALED) & (profile.whole | (profile.size > 5 * level))
 
 
 def _of_another_form(profile: _Profile) -> np.ndarray:
@@ -176,7 +176,7 @@ def _of_another_form(profile: _Profile) -> np.ndarray:
         odd |= profile.if_few(profile.whole & (profile.reach == 1)) & (
             profile.count * (1 - zero + zero * np.log(zero)) > 7
         )
-    if not profile.is_signed and np.median(profile.reach[profile.judged]) > _LARGEST_SCALED:
+    if not profile.is_signed and np.median(profile.reach[profile.judged]) > LARGEST_SCALED:
         odd |= profile.if_few(profile.negative > 0.1) & ((profile.low < 0).sum() <= 3)
         odd |= profile.judged & profile.whole & (profile.reach <= 2) & ((profile.size[profile.judged] < 3).sum() <= 3)
     return odd

@@ -23,7 +23,7 @@ def stand_apart(marked: pd.Series, view: pd.DataFrame) -> bool:
     return True
 
 
-def pair_up(cells: pd.Series, view: pd.DataFrame) -> bool:
+def are_neighbours(cells: pd.Series, view: pd.DataFrame) -> bool:
     """Whether, for nearly every sample that shares its cell, the most similar sample is one of those."""
     cells = cells[cells.index.isin(view.index)].sort_index()
     shares = cells.duplicated(keep=False).to_numpy()

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from omitype.cohort.intake.likeness import pair_up
+from omitype.cohort.intake.likeness import are_neighbours
 from omitype.cohort.intake.names import is_clinical, words
-from omitype.cohort.intake.specimens import Tissue, as_text, find_tissues
+from omitype.cohort.intake.specimens import Tissue, filled_cells, find_tissues
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 
@@ -85,22 +85,24 @@ def find_patients(
     named, others = [], []
     for name in sorted(set(table.columns).difference(outcomes)):
         match = _PATIENT_HEADER.fullmatch(words(name))
-        cells = as_text(table[name])
+        cells = filled_cells(table[name])
         n_patients = cells.nunique()
         if match and n_patients >= max(1 if match["id"] else _FEWEST_PATIENTS, len(cells) / 20):
             named.append((-len(cells), n_patients, name))
         elif max(_FEWEST_PATIENTS, len(table) / _MOST_SAMPLES_EACH) <= n_patients < len(cells):
-            others += [] if _BATCH_HEADER.search(words(name)) or is_clinical(name) else [name]
-    # A patient's column without repeats settles that each has one sample.
-    for _, n_patients, name in sorted(named):
-        cells = as_text(table[name])
-        if n_patients >= cells.index.nunique():
+            others.append(name)
+    if named:
+        _, n_patients, name = min(named)
+        cells = filled_cells(table[name])
+        if n_patients >= cells.index.nunique():  # Without repeats, it settles that each has one sample.
             return None
         _require_one_sex(table, name)
         return name, cells
     for name in others:
-        cells = as_text(table[name])
-        if cells.index.is_unique and (_start_the_ids(cells) or any(pair_up(cells, view) for view in views.values())):
+        cells = filled_cells(table[name])
+        if _BATCH_HEADER.search(words(name)) or is_clinical(name) or not cells.index.is_unique:
+            continue
+        if _start_the_ids(cells) or any(are_neighbours(cells, view) for view in views.values()):
             return name, cells
     return None
 
@@ -109,7 +111,7 @@ def _require_one_sex(table: pd.DataFrame, name: str) -> None:
     """Centres that each number their patients from 1 give one ID to several people."""
     table = table.reset_index(drop=True)
     for column in (column for column in table if words(column) in ("sex", "gender")):
-        rows = as_text(table[column]).str[0].str.lower().groupby(as_text(table[name]))
+        rows = filled_cells(table[column]).str[0].str.lower().groupby(filled_cells(table[name]))
         mixed = (rows.nunique() > 1)[rows.size() > 1]
         if mixed.sum() >= 3 and mixed.mean() > 0.2:
             raise InputError(

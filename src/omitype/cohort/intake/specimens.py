@@ -61,7 +61,7 @@ def tissue_of(text: str) -> Tissue | None:
     return next((tissue for tissue, form in _TUMOURS.items() if form.search(text)), None)
 
 
-def as_text(column: pd.Series) -> pd.Series:
+def filled_cells(column: pd.Series) -> pd.Series:
     """The cells that are not blank, as trimmed text."""
     text = column.dropna().map(lambda cell: str(cell).strip().removesuffix(".0")).astype(object)
     return text[np.array([not _BLANK.fullmatch(cell) for cell in text], dtype=bool)]
@@ -80,7 +80,7 @@ def find_tissues(
         header = words(name)
         if name in outcomes or _OTHER_HEADER.search(header) or not 0 < column.nunique() <= 30:
             continue
-        cells = as_text(column)
+        cells = filled_cells(column)
         distinct = sorted(set(cells))
         kinds, doubtful = _read_tissues(header, distinct)
         is_open = _TISSUE_HEADER.fullmatch(header) or _OPEN_HEADER.fullmatch(header)

@@ -16,7 +16,7 @@ _FAR = 3
 _FEWEST_COLUMNS = 6
 _FEWEST_VALUES = 8
 # No logarithm, z-score or call is as large.
-_LARGEST_SCALED = 40
+LARGEST_SCALED = 40
 _VOTERS = 101
 
 
@@ -71,9 +71,9 @@ def without_undetected(name: str, table: pd.DataFrame, each_alone: bool, notices
 
 def _are_codes(row: np.ndarray) -> np.ndarray:
     low, high = np.isin(row, _LOW_CODES), np.isin(row, _HIGH_CODES)
-    wild = (row <= -99) & (row == np.rint(row))
-    if not (np.abs(row[~(wild | high)]) >= _LARGEST_SCALED).any():
-        low |= wild
+    far_below = (row <= -99) & (row == np.rint(row))
+    if not (np.abs(row[~(far_below | high)]) >= LARGEST_SCALED).any():
+        low |= far_below
     rest = row[~(low | high | np.isnan(row))]
     if not len(rest):
         return (low | high) & (np.abs(row) >= 999)
@@ -83,7 +83,7 @@ def _are_codes(row: np.ndarray) -> np.ndarray:
     is_nine = (row == -9) & (least >= 0 or (is_whole and most <= 2) or (row == -9).sum() > 1)
     low &= (row < _FAR * least) & ((row < -9) | is_nine | is_positive | _is_far_from_zero(rest))
     # Among counts and intensities, 999 is a value like any other.
-    high &= (row > _FAR * most) & (most <= 8 if is_whole else most < _LARGEST_SCALED or least < 0)
+    high &= (row > _FAR * most) & (most <= 8 if is_whole else most < LARGEST_SCALED or least < 0)
     return low | high
 
 
@@ -105,7 +105,7 @@ def _is_far_from_zero(row: np.ndarray) -> bool:
     if len(measured) < _FEWEST_VALUES or (row < 0).any() or (measured < 4).mean() > 0.02:
         return False
     low, high = np.quantile(measured, [0.02, 0.98])
-    if high >= _LARGEST_SCALED:
+    if high >= LARGEST_SCALED:
         return bool(low >= 1000)
     return bool(low >= 10 or (low > 1.25 * (high - low) and (measured != np.rint(measured)).any()))
 

@@ -1,5 +1,8 @@
 """The table of formats. A new format is a module with `recognise` and `read`, and a line here.
 
+`read` adds a `Matrix` or `Annotations` to `found`. `file.source.name` keeps any extension that `sources.stem` does not
+know, and a file whose extension `not_data` lists is refused before it comes here.
+
 `cbioportal`, `gdc` and `headerless` concern a whole folder, so `gathering` asks them before any one file is read.
 """
 

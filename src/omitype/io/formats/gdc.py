@@ -10,8 +10,7 @@ from omitype.core.notices import Notice, examples
 from omitype.io.formats import per_sample
 from omitype.io.sources import Source, contents
 from omitype.io.tables import Found, Specimen
-from omitype.io.text import text_lines
-from omitype.io.text_table import TextTable
+from omitype.io.text_table import open_table
 
 _MAX_FOLDER_DEPTH = 3
 
@@ -23,8 +22,7 @@ def sample_sheet(source: Source) -> pd.DataFrame | None:
     with closing(source.blocks()) as blocks:
         if b"File Name" not in next(blocks, b"")[:200]:
             return None
-    with closing(text_lines(source)) as lines:
-        table = TextTable(source.origin, lines)
+    with open_table(source) as table:
         return table.frame() if table.has_columns("File Name", "Case ID", "Sample ID") else None
 
 

@@ -1,7 +1,6 @@
 """Bare matrices, as the MOCSS paper's data sets are, in which a patient is only a row number."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 
 import pandas as pd
@@ -9,12 +8,12 @@ import pandas as pd
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice
 from omitype.io import clinical_names
+from omitype.io.formats.not_data import refuse_by_name
 from omitype.io.matrix import Layout, read_matrix
 from omitype.io.numbers import is_number
 from omitype.io.sources import NotData, Source
 from omitype.io.tables import Annotations, Found, Orientation
-from omitype.io.text import text_lines
-from omitype.io.text_table import TextTable
+from omitype.io.text_table import open_table
 
 
 def read_headerless(sources: Sequence[Source], orientations: Mapping[str, Orientation], found: Found) -> None:
@@ -24,15 +23,14 @@ def read_headerless(sources: Sequence[Source], orientations: Mapping[str, Orient
     """
     labels, lengths = {}, {}
     for source in sources:
-        try:
-            with closing(text_lines(source)) as lines:
-                table = TextTable(source.origin, lines, header="none")
-                if len(table.header) == 1 and clinical_names.is_clinical_table(source.name, []):
+        with found.passing_over(source):
+            refuse_by_name(source)
+            is_clinical = clinical_names.is_clinical_table(source.name, [])
+            with open_table(source, header="none") as table:
+                if is_clinical and len(table.header) == 1:
                     labels[source.name] = [cell.removesuffix(".0") for cell in table.frame().iloc[:, 0]]
                     lengths[source.origin] = len(labels[source.name])
-                elif clinical_names.is_clinical_table(source.name, []) or not any(
-                    is_number(cell) for row in table.head for cell in row
-                ):
+                elif is_clinical or not any(is_number(cell) for row in table.head for cell in row):
                     raise NotData(source.origin, "is neither a bare matrix nor one column of labels")
                 else:
                     matrix = read_matrix(table, source.name, Layout(None, [], range(len(table.header))))
@@ -41,8 +39,6 @@ def read_headerless(sources: Sequence[Source], orientations: Mapping[str, Orient
                     found.matrices.append(replace(matrix, rows=_numbered("row", len(matrix.rows)), columns=features))
                     lengths[source.origin] = len(matrix.rows)
             found.used.append(source)
-        except NotData as error:
-            found.pass_over(source, error)
     if len(set(lengths.values())) > 1:
         counts = ", ".join(f"{origin} has {length}" for origin, length in lengths.items())
         raise InputError(f"With --headerless every file needs the same patients, but {counts}. Check --orientation.")

@@ -39,13 +39,12 @@ def read(file: OpenFile, found: Found) -> None:
     rows, positions, numbers = array("i"), array("i"), array("d")
     for number, line in table.lines():
         cells = table.cells(number, line, pad=True)
+        cell = cells[value_at]
         try:
-            numbers.append(
-                to_number(cells[value_at], "decimal" if table.delimiter == ";" and "," in cells[value_at] else None)
-            )
+            numbers.append(to_number(cell, "decimal" if table.delimiter == ";" and "," in cell else None))
         except ValueError:
             raise InputError(
-                f"{table.origin}, line {number}, column {table.header[value_at]}: '{cells[value_at][:60]}' is not a "
+                f"{table.origin}, line {number}, column {table.header[value_at]}: '{cell[:60]}' is not a "
                 "plain number. Leave the cell empty if it was not measured."
             ) from None
         rows.append(samples.setdefault(cells[sample_at], len(samples)))
@@ -57,7 +56,7 @@ def read(file: OpenFile, found: Found) -> None:
     with np.errstate(over="ignore"):
         given = np.asarray(numbers, dtype=np.float32)
     place = np.asarray(rows, dtype=np.intp), np.asarray(positions, dtype=np.intp)
-    values[place] = given
+    np.fmax.at(values, place, given)  # Of two rows for one pair, a value outranks a gap.
     if len(clashes := np.flatnonzero((values[place] != given) & ~np.isnan(given))):
         sample, label = [*samples][rows[clashes[0]]], labels[positions[clashes[0]]]
         raise InputError(f"{table.origin}: sample '{sample}' has two different values of '{label}'. Keep one.")

@@ -49,9 +49,7 @@ def refuse_by_name(source: Source) -> None:
 
 
 def is_failed_download(file: OpenFile) -> bool:
-    return file.first_line.startswith(_LFS_POINTER) or file.first_line.lower().startswith(
-        ("<!doctype", "<html", "<?xml")
-    )
+    return file.first_line.lower().startswith((_LFS_POINTER, "<!doctype", "<html", "<?xml"))
 
 
 def refuse_failed_download(file: OpenFile, found: Found) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -15,8 +14,7 @@ from omitype.io.matrix import Layout, read_matrix
 from omitype.io.open_file import OpenFile
 from omitype.io.sources import NotData, Source
 from omitype.io.tables import Found, Matrix
-from omitype.io.text import text_lines
-from omitype.io.text_table import TextTable
+from omitype.io.text_table import TextTable, open_table
 
 # The omics' name, the column of features and the column of values.
 _HEADED = (
@@ -70,21 +68,17 @@ def combine(files: Sequence[tuple[Source, str]], found: Found) -> None:
     """Join files, each given with its sample, into one matrix for each omics."""
     stacks: dict[str, _Stack] = {}
     mutations = Mutations()
-    for source, sample in track(files, "Reading samples", len(files)):
-        try:
-            with closing(text_lines(source)) as lines:
-                table = TextTable(source.origin, lines)
-                if mutation_columns(table):
-                    mutations.add(table, sample)
-                elif recognised := _layout(source, table):
-                    omics, layout = recognised
-                    profile = read_matrix(table, omics, layout)
-                    stacks.setdefault(omics, _Stack(profile)).add(sample, profile)
-                else:
-                    raise NotData(source.origin, "is not a kind of GDC file that omitype reads")
+    for source, sample in track(files, "Reading samples"):
+        with found.passing_over(source), open_table(source) as table:
+            if mutation_columns(table):
+                mutations.add(table, sample)
+            elif recognised := _layout(source, table):
+                omics, layout = recognised
+                profile = read_matrix(table, omics, layout)
+                stacks.setdefault(omics, _Stack(profile)).add(sample, profile)
+            else:
+                raise NotData(source.origin, "is not a kind of GDC file that omitype reads")
             found.used.append(source)
-        except NotData as error:
-            found.pass_over(source, error)
     found.matrices += [stack.matrix() for stack in stacks.values()]
     if mutations.genes:
         mutations.store("mutation", "the MAF files", found)
