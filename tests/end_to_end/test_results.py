@@ -73,6 +73,8 @@ def test_a_saved_result_opens_as_it_was(result, cohort, tmp_path, no_drawing):
 def test_figures_are_drawn_by_name(result):
     assert "survival_os" in result.figures
     assert isinstance(result.figure("survival_os"), Figure)
+    assert set(omitype.figures.available(result.tables)) == set(result.figures) - {"confidence"}
+    assert isinstance(omitype.figures.draw("survival_os", result.tables), Figure)
 
 
 def test_format_version_1_still_opens():

@@ -1,5 +1,6 @@
 """Tables in, figures out: every figure of the report, as a matplotlib figure."""
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from omitype.core.errors import InputError
@@ -14,18 +15,9 @@ def available(tables: Tables) -> list[str]:
 
 
 def draw(name: str, tables: Tables) -> Figure:
-    """Draw one figure of the report.
+    """Draw one of `available(tables)` from a result's `tables`, or from its `report_tables`, which allow them all.
 
-    Parameters
-    ----------
-    name
-        One of `available(tables)`.
-    tables
-        A result's tables by name.
-
-    Returns
-    -------
-    A figure that pyplot does not know of. It shows itself in a notebook, and has `savefig`.
+    pyplot does not know of the figure. It shows itself in a notebook, and has `savefig`.
     """
     charts = _charts(tables)
     if name not in charts:
@@ -36,4 +28,7 @@ def draw(name: str, tables: Tables) -> Figure:
 def _charts(tables: Tables) -> dict[str, Chart]:
     from omitype.analysis.topics import topics
 
+    if "subtypes" not in tables:  # As in `Result.tables`.
+        patients = tables.get("omics_presence", pd.DataFrame()).reindex(columns=["sample", "subtype"])
+        tables = {**tables, "subtypes": patients.drop_duplicates()}
     return {chart.name: chart for topic in topics() for charts in topic.charts for chart in charts(tables)}
