@@ -9,7 +9,7 @@ from joblib import parallel_config
 
 from omitype import Result, figures
 from omitype.core.formulas import unquote_formulas
-from omitype.report import table_files, write_report
+from omitype.report import workbook, write_report
 from tests.report import awkward
 from tests.report.awkward import FORMULA, NAMES, PATH, SCRIPT
 
@@ -58,9 +58,9 @@ def test_tsv_gives_the_table_back(report_of):
 
 
 def test_a_long_table_keeps_its_best_rows_in_the_workbook_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(table_files, "MOST_CELLS", 12)
+    monkeypatch.setattr(workbook, "MOST_CELLS", 12)
     table = pd.DataFrame({"subtype": ["S1"] * 5 + ["S2"] * 5, "rank": [1, 2, 3, 4, 5] * 2, "t": [np.inf, np.nan] * 5})
-    table_files.write_workbook(tmp_path / "book.xlsx", {"markers": table}, {"markers": "markers"})
+    workbook.write_workbook(tmp_path / "book.xlsx", {"markers": table}, {"markers": "markers"})
     contents, sheet = openpyxl.load_workbook(tmp_path / "book.xlsx")
     rows = list(sheet.values)
     assert rows[1:5] == [("S1", 1, "inf"), ("S1", 2, None), ("S2", 1, None), ("S2", 2, "inf")]

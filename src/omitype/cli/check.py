@@ -35,9 +35,8 @@ def check(inputs: Inputs, settings: "Settings") -> None:
     cohort = study.cohort
     _section("Read", _plain(cohort.notices))
     _section("Matched", _matched(cohort))
-    _section(
-        "Clinical", _plain(study.clinical.notices) if study.clinical else ["No clinical table: no survival tests."]
-    )
+    clinical = _plain(study.clinical.notices) if study.clinical else ["No clinical table: no survival tests."]
+    _section("Clinical", clinical)
     _section("Transformed", [*_transformed(preparation.table), *_plain(preparation.notices)])
     cautions = [notice.message for notice in (*study.notices, *preparation.notices) if notice.level == "caution"]
     _section("Cautions", cautions, "yellow")

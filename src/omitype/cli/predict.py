@@ -22,6 +22,7 @@ Calibrate = Annotated[
     bool,
     typer.Option("--calibrate", help="Align another platform or batch to the training cohort. Needs 20 patients."),
 ]
+_REASONS_SHOWN = 3
 
 
 @with_settings(PredictOptions)
@@ -44,20 +45,23 @@ def _show_calls(result: "Result") -> None:
     from omitype.analysis.replication.section import verdict
     from omitype.report.blocks import Results
 
-    tables, validation = result.tables, result.validation
+    results, validation = Results(result.tables, result.summary), result.validation
     assert validation is not None
-    say(verdict(Results(tables, result.summary)), None if validation.replicated else "yellow", bold=True)
+    say(verdict(results), None if validation.replicated else "yellow", bold=True)
     say(f"{validation.n_classified:,} of {result.findings.n_samples:,} patients classified", bold=True)
-    for row in tables["prediction_coverage"].query("n_patients > 0").to_dict("records"):
-        reserve = f", and {row['n_reserve_matched']:,} of those in reserve" if row["n_reserve_matched"] else ""
-        say(f"{row['omics']}: {row['n_matched']:,} of the model's {row['n_model_features']:,} features{reserve}")
+    for row in results.rows("prediction_coverage"):
+        if row.n_patients:
+            reserve = f", and {row.n_reserve_matched:,} of those in reserve" if row.n_reserve_matched else ""
+            say(f"{row.omics}: {row.n_matched:,} of the model's {row.n_model_features:,} features{reserve}")
     say()
-    judged = tables.get("validation_replication")
-    verdicts = {} if judged is None else dict(zip(judged["subtype"], judged["verdict"], strict=True))
-    for row in tables["validation_sizes"].iloc[:-1].query("n_patients > 0").to_dict("records"):
-        share = f"{row['share']:>4.0%} (discovery {row['share_discovery']:.0%})"
-        line = f"  {row['subtype']:<4}{row['n_patients']:>6,}  {share}, mean confidence {row['mean_confidence']:.2f}"
-        say(f"{line}: {verdicts[row['subtype']]}" if row["subtype"] in verdicts else line)
-    for row in tables["unclassified"].head(3).to_dict("records") if "unclassified" in tables else ():
-        say(f"  {'-':<4}{row['n_patients']:>6,}  unclassified, for {row['reason']}")
+    verdicts = {row.subtype: f": {row.verdict}" for row in results.rows("validation_replication")}
+    for row in results.rows("validation_sizes")[:-1]:  # The last is of the unclassified.
+        if row.n_patients:
+            size = f"{row.subtype:<4}{row.n_patients:>6,}  {row.share:>4.0%} (discovery {row.share_discovery:.0%})"
+            say(f"  {size}, mean confidence {row.mean_confidence:.2f}{verdicts.get(row.subtype, '')}")
+    reasons = results.rows("unclassified")
+    for row in reasons[:_REASONS_SHOWN]:
+        say(f"  {'-':<4}{row.n_patients:>6,}  unclassified, for {row.reason}")
+    if rest := sum(row.n_patients for row in reasons[_REASONS_SHOWN:]):
+        say(f"  {'-':<4}{rest:>6,}  unclassified, for other reasons")
     say()

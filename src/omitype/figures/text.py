@@ -51,9 +51,9 @@ def fit(label: object, width: float, size: float = SIZE, bold: bool = False) -> 
     return text[: max(sum(end + ellipsis <= width for end in accumulate(widths)), 1)].rstrip() + "…"
 
 
-def widest(labels: Iterable[object], limit: float, size: float = SIZE, bold: bool = False) -> float:
+def widest(labels: Iterable[object], limit: float, size: float = SIZE) -> float:
     """The room that a column of labels needs, up to `limit` inches."""
-    return max((width_of(fit(label, limit, size, bold), size, bold) for label in labels), default=0.0)
+    return max((width_of(fit(label, limit, size), size) for label in labels), default=0.0)
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -27,9 +27,8 @@ class ColouredVariable:
     def shades(self, values: np.ndarray) -> np.ndarray:
         """The RGBA of each of these known values."""
         if self.colours:
-            return to_rgba_array(list(self.colours.values()))[
-                pd.Index(list(self.colours)).get_indexer(pd.Index(values))
-            ]
+            levels = pd.Index(list(self.colours)).get_indexer(pd.Index(values))
+            return to_rgba_array(list(self.colours.values()))[levels]
         low, high = self.values.min(), self.values.max()
         return SEQUENTIAL(0.12 + 0.88 * (values - low) / (high - low or 1))
 

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from omitype.analysis.topics import Page
+from omitype.core.formulas import write_tsv
 from omitype.core.progress import track
 from omitype.figures.chart import Chart, Tables, file_stems
 from omitype.report.blocks import Block, Results, Section, Text
 from omitype.report.figure_files import Rendered, render_all
 from omitype.report.outline import heading_of, sections_of
 from omitype.report.page import render_page
-from omitype.report.table_files import WORKBOOK, write_table, write_workbook
+from omitype.report.workbook import WORKBOOK, write_workbook
 
 __all__ = ["write_report"]
 
@@ -19,19 +20,8 @@ __all__ = ["write_report"]
 def write_report(folder: Path, tables: Tables, summary: Mapping[str, Any], kind: Page = "subtypes") -> list[str]:
     """Write report.html, tables/ and figures/ into an existing folder.
 
-    Parameters
-    ----------
-    tables
-        Tidy tables by name. `subtypes` is subtypes.tsv, with `sample` as a column.
-    summary
-        The contents of summary.json.
-    kind
-        The page of `omitype run` and `omitype report`, of `omitype compare`, or of `omitype predict`.
-
-    Returns
-    -------
-    A message for each section or figure that failed. The page shows them, and the rest is written.
-    A file that cannot be written raises OSError.
+    `tables` and `summary` are a result's `report_tables` and `summary`. Returns a message for each section or figure
+    that failed: the page shows them, and the rest is written. A file that cannot be written raises OSError.
     """
     results = Results(tables, summary)
     failures: list[str] = []
@@ -42,7 +32,7 @@ def write_report(folder: Path, tables: Tables, summary: Mapping[str, Any], kind:
     stems = file_stems(tables)
     (folder / "tables").mkdir(exist_ok=True)
     for name, table in tables.items():
-        write_table(folder / "tables" / f"{stems[name]}.tsv", table)
+        write_tsv(folder / "tables" / f"{stems[name]}.tsv", table, "%.6g")
     write_workbook(folder / "tables" / WORKBOOK, tables, stems)
 
     figures: dict[str, Rendered] = {}

@@ -102,7 +102,6 @@ def _labels(subtypes: Labels, study: Study, settings: Settings) -> tuple[pd.Seri
     if declined.all():
         raise InputError(f"No patient has a subtype: every label is empty or '{UNCLASSIFIED}'. Check the labels.")
     if declined.any():
-        notices.append(
-            Notice(f"{declined.sum():,} patients are {UNCLASSIFIED}, which is no subtype, and are left out.")
-        )
+        message = f"{declined.sum():,} patients are {UNCLASSIFIED}, which is no subtype, and are left out."
+        notices.append(Notice(message))
     return groups[~declined], tuple(notices)

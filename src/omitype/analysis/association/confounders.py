@@ -25,12 +25,7 @@ _ADVICE = {
 def followed_batches(labels: pd.Series, table: pd.DataFrame | None, seed: int = 0) -> dict[str, float]:
     """The batch and site columns of a clinical table that a labelling follows, with their effects, strongest first.
 
-    Parameters
-    ----------
-    labels
-        Any grouping of any of the patients, indexed by sample.
-    table
-        The clinical table as read, such as `Cohort.clinical`.
+    `labels` is any grouping of any of the patients, indexed by sample, and `table` is such as `Cohort.clinical`.
     """
     groups = as_groups(labels)
     variables = [] if table is None else batch_characteristics(table, groups.index)

@@ -31,10 +31,8 @@ def summary_table(variable: Characteristic, groups: pd.Series) -> pd.DataFrame:
                 common | {"level": level, "n": n, "share": n / (len(known) or np.nan)} for level, n in counts.items()
             ]
         else:
-            quantiles = known.quantile(list(_QUANTILES.values()))
-            rows.append(
-                common | {"mean": known.mean(), "sd": known.std()} | dict(zip(_QUANTILES, quantiles, strict=True))
-            )
+            quantiles = {name: known.quantile(share) for name, share in _QUANTILES.items()}
+            rows.append(common | {"mean": known.mean(), "sd": known.std()} | quantiles)
     table = pd.DataFrame(rows, columns=["level", "subtype", "n", "n_missing", "share", "mean", "sd", *_QUANTILES])
     return keyed(table.astype({"level": object}), variable=variable.name, kind=variable.kind)
 

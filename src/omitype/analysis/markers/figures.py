@@ -107,13 +107,12 @@ def volcano_charts(tables: Tables) -> Iterator[Chart]:
         points = where(tables, "volcano", omics=omics).dropna(subset=["difference", "minus_log10_p"])
         if len(points):
             too_many = points["subtype"].nunique() > _MOST_PANELS
+            counts = where(tables, "marker_counts", omics=omics)
             yield Chart(
                 f"volcano_{stems[omics]}",
                 f"Markers in {omics}",
                 f"{caption} The first {_MOST_PANELS} subtypes are drawn." if too_many else caption,
-                partial(
-                    _volcanoes, points, str(meaning), where(tables, "marker_counts", omics=omics), colours_of(tables)
-                ),
+                partial(_volcanoes, points, str(meaning), counts, colours_of(tables)),
             )
             caption = "Read as the first volcano plot."
 

@@ -28,10 +28,8 @@ def endpoint_charts(tables: Tables, endpoint: str) -> Iterator[Chart]:
     discovery = {name.removeprefix("discovery_"): tables[name] for name in tables if name.startswith("discovery_")}
     if len(where(discovery, "survival_tests", endpoint=endpoint)):
         for chart in _cohort_charts(discovery, endpoint, colours_of(tables)):
-            title = f"{chart.title}, in the discovery cohort"
-            yield Chart(
-                f"discovery_{chart.name}", title, "Read as the figure above.", partial(_of_discovery, chart.make)
-            )
+            name, title = f"discovery_{chart.name}", f"{chart.title}, in the discovery cohort"
+            yield Chart(name, title, "Read as the figure above.", partial(_of_discovery, chart.make))
 
 
 def _of_discovery(make: Callable[[], Figure]) -> Figure:

@@ -42,9 +42,8 @@ def draw_forest(axes: Axes, cox: pd.DataFrame, colours: Colours) -> None:
     row, ratios, p_values = 0, {}, {}
     for _, terms in cox.groupby("model", sort=False, observed=True):
         others = " and ".join(sorted(set(terms["variable"]) - {"subtype"}))
-        add_text(
-            axes, 0, row, f"Adjusted for {others}" if others else "Subtype alone", weight="bold", transform=headings
-        )
+        heading = f"Adjusted for {others}" if others else "Subtype alone"
+        add_text(axes, 0, row, heading, weight="bold", transform=headings)
         rule = ConnectionPatch((0, row - 0.5), (1, row - 0.5), headings, shifted(axes, beside, _COLUMNS))
         rule.set(color=PALE if row else INK, linewidth=0.5, clip_on=False, in_layout=False)
         axes.add_artist(rule)

@@ -46,9 +46,8 @@ def draw_concordance(axes: Axes, markers: pd.DataFrame, colour: str, reach: floa
     axes.plot([-reach, reach], [-reach, reach], color=INK, linewidth=0.4, linestyle=(0, (4, 3)))
     axes.plot([-reach, reach, np.nan, 0, 0], [0, 0, np.nan, -reach, reach], color=PALE, linewidth=0.5, zorder=0)
     for concordant, dots in markers.groupby("concordant"):
-        add_points(
-            axes, dots["difference_discovery"], dots["difference"], colour if concordant else GREY, 2.6, alpha=0.8
-        )
+        fill = colour if concordant else GREY
+        add_points(axes, dots["difference_discovery"], dots["difference"], fill, 2.6, alpha=0.8)
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), xlabel="Discovery cohort", ylabel="This cohort")
 
 

@@ -1,4 +1,4 @@
-"""Every table as TSV, and all of them in one Excel workbook."""
+"""All the tables in one Excel workbook."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -10,17 +10,12 @@ import pandas as pd
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from omitype.core import formulas
 from omitype.figures.chart import Tables, file_stems
 
 WORKBOOK = "tables.xlsx"
 # Cells are slow to write and to open, and the TSV beside the workbook has them all.
 MOST_CELLS = 15_000
 _LONGEST_SHEET_NAME = 31
-
-
-def write_table(path: Path, table: pd.DataFrame) -> None:
-    formulas.write_tsv(path, table, "%.6g")
 
 
 def write_workbook(path: Path, tables: Tables, stems: Mapping[str, str]) -> None:
