@@ -102,7 +102,13 @@ def test_the_demo_runs_with_all_defaults(cli, tmp_path):
 def test_fit_finds_planted_subtypes_and_tests_survival(fitted, cohort):
     subtypes = pd.read_csv(fitted.folder / "subtypes.tsv", sep="\t", index_col="sample")
     assert adjusted_rand_score(cohort.clinical["subtype"], subtypes["subtype"][cohort.samples]) > 0.95
-    assert {path.name for path in fitted.folder.iterdir()} == {"subtypes.tsv", "summary.json", "model", "evidence"}
+    assert {path.name for path in fitted.folder.iterdir()} == {
+        "subtypes.tsv",
+        "levels.tsv",
+        "summary.json",
+        "model",
+        "evidence",
+    }
     assert 0 < fitted.summary["survival_p"] <= 1
     assert fitted.summary["subtypes_supported"] is True
     assert set(fitted.summary["versions"]) == {"omitype", "python", "numpy", "pandas", "scipy", "scikit-learn", "torch"}
@@ -119,7 +125,7 @@ def test_the_recorded_command_line_repeats_the_fit(cli, fitted, snapshot, tmp_pa
 def test_no_evidence_is_said_first(cli, write_study, quick, tmp_path):
     cohort = simulate.cohort(n_patients=60, n_subtypes=1, omics={"mrna": 60, "mirna": 30}, seed=0)
     study = write_study(tmp_path / "study", cohort.views)
-    assert cli("fit", study, *quick, "-o", tmp_path / "out").stdout.startswith("No evidence of discrete subtypes")
+    assert cli("fit", study, *quick, "-o", tmp_path / "out").stdout.startswith("No evidence of subtypes at k = 3")
     assert summary_of(tmp_path / "out")["subtypes_supported"] is False
 
 

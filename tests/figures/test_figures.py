@@ -53,7 +53,7 @@ def test_a_name_is_cut_only_where_it_would_leave_the_page():
 
 def test_a_whole_run_has_every_kind_of_figure(tables):
     assert set(figures.available(tables)) >= {
-        *("omics_presence", "embedding", "k_evidence", "k_splits", "consensus_matrix", "silhouettes", "confidence"),
+        *("omics_presence", "embedding", "k_evidence", "tree", "consensus_matrix", "silhouettes", "confidence"),
         *("omics_contribution", "attention", "training", "survival_os", "cox_os", "clinical", "agreement_alluvial"),
         *("agreement_table", "heatmap", "volcano_x", "oncoprint", "marker_survival", "enrichment_x_1_1"),
         "pathway_scores",

@@ -9,9 +9,11 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 from omitype import GCCA, Consensus, InputError, simulate
+from omitype.methods.consensus.candidates import modularity
+from omitype.methods.consensus.weighting import BURDEN_SUFFIX, Weighting
 from omitype.methods.factors import RIDGE, links, whitened_blocks
 from omitype.methods.kmeans import kmeans
-from omitype.methods.mixture import fit_mixtures
+from omitype.methods.mixture import MixtureFitter
 from omitype.methods.partitions import adjusted_rand, one_hot, subsamples
 from omitype.methods.votes import Votes
 from omitype.preprocess import prepare
@@ -29,7 +31,8 @@ def test_unequal_subtypes_are_found_and_noise_is_set_aside():
     fitted = Consensus(4).fit(cohort.views | {"noise": noise_for(cohort)})
     assert adjusted_rand_score(cohort.clinical["subtype"], fitted.labels_) > 0.95
     assert fitted.omics_used_ == sorted(OMICS)
-    assert set(fitted.runs_["member"]) == {"strong", "broad", "mocss", "dilcr"}
+    assert set(fitted.runs_["member"]) == {"strong", "broad"}
+    assert set(fitted.tables()["training"]["method"]) == {"mocss", "dilcr"}
     np.testing.assert_array_equal(fitted.probabilities_.argmax(axis=1), fitted.labels_)
     np.testing.assert_allclose(fitted.probabilities_.sum(axis=1), 1)
 
@@ -88,8 +91,58 @@ def test_mixture_matches_scikit_learn():
     points = (4 * np.eye(3)[truth] + rng.normal(size=(300, 3))) @ rng.normal(size=(3, 3))
     means = [points[truth == group].mean(axis=0) for group in range(3)]
     reference = GaussianMixture(3, covariance_type="tied", means_init=means, tol=1e-8, random_state=0).fit(points)
-    memberships = fit_mixtures(points, truth[None], 3, 0, np.ones((1, 300), dtype=bool))[0]
-    np.testing.assert_allclose(memberships, reference.predict_proba(points), atol=0.02)
+    fitter = MixtureFitter(points, np.ones((1, 300), dtype=bool), shrinkage=0)
+    mixtures = fitter.fit(one_hot(truth, 3).T[None], 20)
+    np.testing.assert_allclose(mixtures.memberships(points.T)[0].T, reference.predict_proba(points), atol=0.02)
+    assert fitter.log_likelihoods(mixtures)[0] - 1.5 * np.log(2 * np.pi) == pytest.approx(
+        reference.score(points), abs=0.02
+    )
+
+
+def test_modularity_by_hand():
+    two_triangles = np.array([[1, 2], [0, 2], [0, 1], [4, 5], [3, 5], [3, 4]])
+    labels = np.array([[0, 0, 0, 1, 1, 1], [0, 0, 0, 0, 0, 0], [0, 0, 1, 1, 1, 1]])
+    np.testing.assert_allclose(modularity(labels, two_triangles), [1 / 2, 0, 8 / 12 - 5 / 9], atol=1e-6)
+
+
+@pytest.mark.parametrize("members", [(*LINEAR, "mocss", "dilcr"), LINEAR, ("mocss",)])
+def test_new_patients_are_placed_and_classified_each_alone(members):
+    cohort = simulate.cohort(160, 3, omics=OMICS | {"mutation": 100}, separation=9, missing_omics=0.1)
+    old, new = cohort.subset(cohort.samples[:120]), cohort.subset(cohort.samples[120:])
+    fitted = Consensus(3, members=members).fit(old)
+    np.testing.assert_allclose(fitted.transform(old), fitted.embedding_, atol=1e-3)
+    np.testing.assert_array_equal(fitted.predict(old), fitted.labels_)
+    assert adjusted_rand_score(cohort.clinical["subtype"], np.r_[fitted.labels_, fitted.predict(new)]) > 0.9
+    np.testing.assert_allclose(fitted.transform(new.subset(new.samples[:1])), fitted.transform(new)[:1], atol=1e-3)
+    mrna = new.subset(omics=["mrna"])
+    assert adjusted_rand_score(mrna.clinical["subtype"], fitted.predict(mrna)) > 0.8
+
+
+def test_few_variable_genes_outweigh_many_quiet_ones():
+    rng = np.random.default_rng(0)
+    truth, quiet = (
+        np.arange(90) % 3,
+        rng.normal(size=(90, 3)) @ rng.normal(size=(3, 3000)) + rng.normal(size=(90, 3000)),
+    )
+    loud = 1.5 * rng.normal(size=(3, 40))[truth] + rng.normal(size=(90, 40))
+    table = pd.DataFrame(np.hstack([0.1 * quiet, loud]) + rng.uniform(6, 10, 3040)).add_prefix("g")
+    assert adjusted_rand_score(truth, Consensus(3, members=LINEAR).fit({"mrna": table}).labels_) > 0.9
+
+
+def mutations(rates, seed=0):
+    return pd.DataFrame(np.random.default_rng(seed).random((len(rates), 2000)) < rates[:, None]).add_prefix("g")
+
+
+def test_hypermutated_tumours_are_a_subtype_though_they_share_no_mutations():
+    cohort = simulate.cohort(120, 1, omics={"mrna": 200})
+    hypermutated = np.arange(120) % 6 == 0
+    table = mutations(np.where(hypermutated, 0.2, 0.006)).set_axis(cohort.samples)
+    assert adjusted_rand_score(hypermutated, Consensus(2).fit(cohort.views | {"mutation": table}).labels_) > 0.9
+
+
+def test_a_burden_that_varies_by_counting_noise_alone_is_no_view():
+    data = prepare({"mutation": mutations(np.full(100, 0.004))}).data
+    assert "mutation" + BURDEN_SUFFIX not in Weighting.fit(data)(data)[0].views
 
 
 @settings(derandomize=True, deadline=None, max_examples=10)

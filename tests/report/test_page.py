@@ -7,6 +7,7 @@ import pytest
 
 from omitype import analysis
 from omitype.analysis.structure.explorer import explorer
+from omitype.analysis.tree.topic import on_choice
 from omitype.clinical import interpret
 from omitype.figures.text import p_equals
 from omitype.report import manuscript, write_report
@@ -49,8 +50,8 @@ def test_unsupported_subtypes_come_first_and_cautions_next(tmp_path):
     notices = [{"level": "info", "message": "A note."}, {"level": "caution", "message": "A caution."}]
     write_report(tmp_path, {"subtypes": LABELS}, {"subtypes_supported": False, "null_p": 0.4, "notices": notices})
     text = text_of(tmp_path)
-    assert text.startswith("omitype report No evidence of discrete subtypes")
-    places = [text.index(words) for words in ("cut a continuum", "A caution.", "The 40 patients", "A note.")]
+    assert text.startswith("omitype report No evidence of subtypes")
+    places = [text.index(words) for words in ("through a continuum", "A caution.", "The 40 patients", "A note.")]
     assert places == sorted(places)
     assert "fall into" not in text
 
@@ -100,13 +101,13 @@ def test_the_methods_follow_the_settings():
     tables, summary, _ = awkward.results("fit")
     default = " ".join(manuscript.on_fitting(Results(tables, summary)))
     assert summary["method_description"] in default
-    assert "was set to 3" in default
+    assert "was set to 3" in " ".join(on_choice(Results(tables, summary)))
     assert "regressed" not in default
 
     changes = {"covariates": ["batch"], "missing": "knn", "parameters": {"n_starts": 7}, "omics": {"rna": {"clip": 2}}}
     changed = summary | {"settings": summary["settings"] | changes, "k_chosen_automatically": True, "seed": 12}
-    text = " ".join(manuscript.on_fitting(Results(tables, changed)))
-    tried = f"chosen from 2 to {tables['k_evidence']['k'].max()} "
+    text = " ".join([*manuscript.on_fitting(Results(tables, changed)), *on_choice(Results(tables, changed))])
+    tried = f"chosen from 2 to {tables['k_evidence']['k'].max()},"
     for words in ("seed 12", "batch was regressed", "n_starts = 7", "clip = 2", tried):
         assert words in text
     assert "ridge regression" in default

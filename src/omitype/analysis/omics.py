@@ -1,6 +1,5 @@
 """An omics on its analysis scale, for the patients who have a subtype."""
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -13,11 +12,11 @@ from omitype.core import genes
 from omitype.core.labels import as_groups, codes, restricted
 from omitype.core.parallel import map_tasks
 from omitype.preprocess import Scale, ViewOptions
+from omitype.preprocess.copy_number import neutral_copy_number
 from omitype.preprocess.winsorising import winsorised_moments
 
 # Small enough that sorting a block stays in the processor's cache.
 _BLOCK_CELLS = 250_000
-_COPY_NUMBER = re.compile(r"cn[av]|copy|gistic|cgh|(?<![a-z])cn(?![a-z])", re.IGNORECASE)
 _SAMPLED_FEATURES = 500
 MAX_Z = 3
 
@@ -49,21 +48,8 @@ class LabelledOmics:
     @cached_property
     def neutral_copy_number(self) -> float | None:
         """The value of an unchanged genome, if this omics is copy number by its name or by its values."""
-        if self.binary or self.scale.kind == "beta":
-            return None
         step = -(-len(self.features) // _SAMPLED_FEATURES)
-        values = self.take(np.flatnonzero(self.name_rank % step == 0))
-        if not (values := values[~np.isnan(values)]).size:
-            return None
-        low, middle, high = np.quantile(values, [0.02, 0.5, 0.98])
-        usual, unusual = np.quantile(np.abs(values), [0.5, 0.95])
-        # Log ratios pile up at 0, with gains and losses of under a copy or two. Protein ratios spread more evenly.
-        are_ratios = usual < 0.15 * unusual < 0.15 and min(-low, high) > 0.15
-        if are_ratios or (self.scale.kind == "calls" and low < 0):
-            return 0.0
-        if _COPY_NUMBER.search(self.name):
-            return 0.0 if low < 0 else float(middle)
-        return None
+        return neutral_copy_number(self.name, self.scale.kind, self.take(np.flatnonzero(self.name_rank % step == 0)))
 
     @property
     def comparable(self) -> bool:

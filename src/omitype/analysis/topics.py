@@ -21,6 +21,7 @@ REGISTRY: list[tuple[str, Sequence[Page]]] = [
     ("omitype.analysis.replication.topic:REPRODUCIBILITY", ["validation"]),
     ("omitype.analysis.overview.topic:COHORT", ["subtypes", "comparison"]),
     ("omitype.analysis.structure.topic:STRUCTURE", ["subtypes"]),
+    ("omitype.analysis.tree.topic:TREE", ["subtypes"]),
     ("omitype.analysis.survival.topic:SURVIVAL", ["subtypes", "validation"]),
     ("omitype.analysis.association.topic:CLINICAL", ["subtypes", "validation"]),
     ("omitype.analysis.discovery:DISCOVERY", ["validation"]),

@@ -10,6 +10,7 @@ from omitype.cli.terminal import say
 from omitype.methods.registry import METHODS
 from omitype.results.output import Destination
 from omitype.settings.options import CompareOptions
+from omitype.subtyping.subtypes import lacks_evidence, no_evidence
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,8 +65,8 @@ def compare(
 
 def _show_comparison(result: "Result") -> None:
     say(f"{result.findings.n_samples:,} patients, k = {result.findings.k} ({origin_of_k(result)})", bold=True)
-    if result.subtyping.supported is False:
-        say("No evidence of discrete subtypes: a cohort without any divides as well as this one.", "yellow", bold=True)
+    if lacks_evidence(result.summary):
+        say(". ".join(no_evidence(result.summary)), "yellow", bold=True)
     say()
     _show_table(result.tables["comparison"])
     say()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from omitype.cli.terminal import exit_if_failed, say, show_cautions
 from omitype.core.progress import show_progress, step
 from omitype.results.output import Destination
+from omitype.subtyping.subtypes import lacks_evidence, no_evidence
 
 if TYPE_CHECKING:
     from omitype.results.result import Result
@@ -33,17 +34,16 @@ def show_subtypes(result: "Result") -> None:
     from omitype.core.labels import subtype_order
 
     k, n = result.findings.k, result.findings.n_samples
-    supported, p = result.subtyping.supported, result.subtyping.null_p
-    # Support means that no null cohort did as well, so its p is a bound.
-    null_p = "" if p is None else f" (p {'<=' if supported else '='} {p:.2g})"
-    if supported is False:
-        say(f"No evidence of discrete subtypes{null_p}.", "yellow", bold=True)
-        say(f"The {k} groups below divide {n:,} patients, but a cohort without subtypes divides as well.")
+    if lacks_evidence(result.summary):
+        title, reason = no_evidence(result.summary)
+        say(f"{title} among {n:,} patients", "yellow", bold=True)
     else:
+        reason = result.subtyping.verdict or ""
         say(f"{k} subtype{'s' if k > 1 else ''} among {n:,} patients", bold=True)
+    if reason:
+        say(reason)
     if result.method.method:
-        verdict = f" There is evidence of discrete subtypes{null_p}." if supported else ""
-        say(f"{result.method.method_title}, with k {origin_of_k(result)}.{verdict}")
+        say(f"{result.method.method_title}, with k {origin_of_k(result)}.")
     sizes = result.subtypes["subtype"].value_counts()
     stability = (
         result.tables["subtype_stability"].set_index("subtype") if "subtype_stability" in result.tables else None
@@ -59,7 +59,11 @@ def show_subtypes(result: "Result") -> None:
 def origin_of_k(result: "Result") -> str:
     if result.subtyping.k_chosen_automatically:
         return "chosen from the data"
-    return "as given" if result.provenance.settings.k else "by default, for lack of patients"
+    if not result.provenance.settings.k:
+        return "by default, for lack of patients"
+    evidence = result.tables.get("k_evidence")
+    best = result.findings.k if evidence is None else evidence["k"][evidence["rank"].idxmin()]
+    return "as given" if best == result.findings.k else f"as given; the data would choose {best}"
 
 
 def _show_findings(result: "Result") -> None:

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted
 
 from omitype.cohort import Cohort
 from omitype.core.errors import FitError, InputError
@@ -103,6 +104,15 @@ class Method(ClusterMixin, BaseEstimator):
         self.labels_ = self._numbering[labels][order]
         self.embedding_ = embedding[order]
         return self
+
+    def _prepared_like_fit(self, views: OmicsInput) -> Prepared:
+        """New patients, preprocessed as the fitted ones were."""
+        check_is_fitted(self, "labels_")
+        if isinstance(views, Prepared):
+            return views
+        if self.preprocessor_ is None:
+            raise InputError("This estimator was fitted on prepared data. Prepare new patients in the same way.")
+        return self.preprocessor_.transform(Cohort(omics_of(views), features=self.preprocessor_.features))
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         """Return labels from 0 to `n_clusters` - 1 and the embedding, both in the order of `data.samples`."""

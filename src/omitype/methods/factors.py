@@ -11,7 +11,7 @@ from omitype.preprocess import Prepared, View, leading_eigenvectors
 N_FACTORS = 12
 RIDGE = 0.05
 # Covariance within an omics, or between unlinked ones, counts this much against 1 between linked omics.
-UNLINKED_WEIGHT = 0.2
+UNLINKED_WEIGHT = 0.3
 # An axis of a mutation table is often one gene, whose two values would pass for two subtypes.
 MUTATION_WEIGHT = 0.2
 # Two omics are linked when their covariance lies this many standard deviations above chance.
@@ -35,35 +35,38 @@ def noise_edge(view: View) -> float:
     return (len(view.rows) ** -0.5 + len(view.axes.loadings) ** -0.5) ** 2
 
 
-def whitened_blocks(data: Prepared, ridge: float, denoise: bool = True) -> list[np.ndarray]:
-    """Each view's scores with variance s / (s + ridge * largest s): strong axes count alike, weak ones fade.
+def whitening(view: View, ridge: float, denoise: bool = True) -> np.ndarray:
+    """What gives a view's axes the variance s / (s + ridge * largest s): strong axes count alike, weak ones fade.
 
     With `denoise`, the s above the line is first reduced by the variance that noise alone would give an axis, and
     mutations are discounted.
     """
-    blocks = []
-    for scores, view in zip(data.padded_scores(), data.views.values(), strict=True):
-        shares = view.axes.variances / view.weight
-        noise = max(1 - shares[: _n_factors(len(view.rows))].sum(), 0) * noise_edge(view) if denoise else 0
-        # With nearly as many axes as patients, fully whitened views would agree on anything.
-        penalty = max(ridge, (10 / len(view.rows)) ** 2) * shares[0]
-        wanted = view.weight * np.maximum(shares - noise, 0.01 * shares) / (shares + penalty)
-        if denoise and view.kind == "binary":
-            wanted *= MUTATION_WEIGHT
-        blocks.append(scores * np.sqrt(wanted / view.axes.variances).astype(np.float32))
-    return blocks
+    shares = view.axes.variances / view.weight
+    noise = max(1 - shares[: n_factors(len(view.rows))].sum(), 0) * noise_edge(view) if denoise else 0
+    # With nearly as many axes as patients, fully whitened views would agree on anything.
+    penalty = max(ridge, (10 / len(view.rows)) ** 2) * shares[0]
+    wanted = view.weight * np.maximum(shares - noise, 0.01 * shares) / (shares + penalty)
+    if denoise and view.kind == "binary":
+        wanted *= MUTATION_WEIGHT
+    return np.sqrt(wanted / view.axes.variances).astype(np.float32)
+
+
+def whitened_blocks(data: Prepared, ridge: float, denoise: bool = True) -> list[np.ndarray]:
+    """Each view's scores for all patients, after `whitening`."""
+    views = data.views.values()
+    return [scores * whitening(view, ridge, denoise) for scores, view in zip(data.padded_scores(), views, strict=True)]
 
 
 def agreed_factors(data: Prepared, ridge: float = RIDGE) -> Factors:
     """Factors ranked by how far the omics agree on them, or by variance where no two omics are linked."""
     blocks = whitened_blocks(data, ridge)
     weights = np.where(links(blocks, data.present), 1, UNLINKED_WEIGHT)
-    return shared_factors(blocks, data.present, weights, _n_factors(len(data)))
+    return shared_factors(blocks, data.present, weights, n_factors(len(data)))
 
 
-def _n_factors(n_patients: int) -> int:
-    # With few patients for each factor, any grouping would look well separated.
-    return int(np.clip(n_patients // 4, 2, N_FACTORS))
+def n_factors(n_patients: int, most: int = N_FACTORS) -> int:
+    """With few patients for each factor, any grouping would look well separated."""
+    return int(np.clip(n_patients // 4, 2, most))
 
 
 def links(blocks: Sequence[np.ndarray], present: np.ndarray) -> np.ndarray:
@@ -86,7 +89,7 @@ def links(blocks: Sequence[np.ndarray], present: np.ndarray) -> np.ndarray:
     return linked
 
 
-def shared_factors(blocks: Sequence[np.ndarray], present: np.ndarray, weights: np.ndarray, n_factors: int) -> Factors:
+def shared_factors(blocks: Sequence[np.ndarray], present: np.ndarray, weights: np.ndarray, count: int) -> Factors:
     """The leading eigenvectors of the blocks' joint covariance, with each pair of views weighted.
 
     A patient's score sums over the omics that they have, scaled to the variance which that set of omics gives. So
@@ -106,7 +109,7 @@ def shared_factors(blocks: Sequence[np.ndarray], present: np.ndarray, weights: n
     divisor = np.full_like(n_pairs, np.triu(n_pairs, 1).max(initial=1))
     np.fill_diagonal(divisor, np.diag(n_pairs))
     scaling = (weights / divisor).astype(np.float32)[np.ix_(view_of, view_of)]
-    strengths, directions = leading_eigenvectors(joined.T @ joined * scaling, n_factors)
+    strengths, directions = leading_eigenvectors(joined.T @ joined * scaling, count)
     real = strengths > 1e-4 * strengths[0]
     parts = np.stack([block @ directions[view_of == view][:, real] for view, block in enumerate(blocks)]).T
     covariances = parts.transpose(0, 2, 1) @ parts / n_pairs

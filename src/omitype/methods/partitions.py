@@ -9,6 +9,12 @@ def one_hot(labels: np.ndarray, n_clusters: int) -> np.ndarray:
     return (labels[..., None] == np.arange(n_clusters)).astype(np.float32)
 
 
+def group_means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Groups x dimensions; 0 for a number that nobody has."""
+    groups = one_hot(labels, labels.max() + 1)
+    return groups.T @ points / np.maximum(groups.sum(axis=0), 1)[:, None]
+
+
 def by_falling_size(labels: np.ndarray) -> np.ndarray:
     """The new number of each cluster; of two equal in size, the one with the earlier patient comes first."""
     _, first_member, sizes = np.unique(labels, return_index=True, return_counts=True)

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from omitype.methods.kmeans import kmeans
 from omitype.methods.partitions import matching, one_hot
+from omitype.preprocess import leading_eigenvectors
 
 
 @dataclass(frozen=True)
@@ -14,14 +16,38 @@ class Votes:
     memberships: np.ndarray
     weights: np.ndarray
 
+    def consensus(self) -> np.ndarray:
+        """k-means on the votes, which equals kernel k-means on the co-association matrix without building it."""
+        n_groups = self.memberships.shape[2]
+        return np.unique(kmeans(self.coordinates(), n_groups, 0)[0], return_inverse=True)[1]
+
+    def coordinates(self) -> np.ndarray:
+        """Patients x the leading components of their weighted memberships, two for each group."""
+        ballots = self.ballots()
+        ballots -= ballots.mean(axis=0)
+        count = 2 * self.memberships.shape[2]
+        if len(ballots) >= ballots.shape[1]:
+            return ballots @ leading_eigenvectors(ballots.T @ ballots, count)[1]
+        squares, directions = leading_eigenvectors(ballots @ ballots.T, count)
+        return directions * np.sqrt(np.maximum(squares, 0))
+
+    def ballots(self) -> np.ndarray:
+        """Patients x every group of every run, scaled so that inner products are weighted co-associations."""
+        return np.hstack(list(self.memberships * np.sqrt(self.weights, dtype=np.float32)[:, None, None]))
+
+    def matches(self, labels: np.ndarray) -> np.ndarray:
+        """Runs x groups: the group of each run that stands for each group of `labels`."""
+        runs = ((run.argmax(axis=1), run.any(axis=1)) for run in self.memberships)
+        return np.array([matching(labels[voted], run[voted], self.memberships.shape[2]) for run, voted in runs])
+
     def aligned(self, labels: np.ndarray) -> "Votes":
         """Renumber each run's groups to agree best with `labels`."""
-        n_groups = self.memberships.shape[2]
-        runs = []
-        for run in self.memberships:
-            voted = run.any(axis=1)
-            runs.append(run[:, matching(labels[voted], run[voted].argmax(axis=1), n_groups)])
-        return Votes(np.array(runs), self.weights)
+        return Votes(np.take_along_axis(self.memberships, self.matches(labels)[:, None], axis=2), self.weights)
+
+    def merged(self, group_of: np.ndarray) -> "Votes":
+        """The aligned votes for coarser groups; `group_of` gives the new number of each present one."""
+        likeliest = np.where(self.memberships.any(axis=2), group_of[self.memberships.argmax(axis=2)], -1)
+        return Votes(one_hot(likeliest, group_of.max() + 1), self.weights)
 
     def probabilities(self) -> np.ndarray:
         """Patients x groups: the weighted mean membership, of aligned votes."""

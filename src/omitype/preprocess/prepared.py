@@ -68,6 +68,15 @@ class View:
     def matrix(self) -> np.ndarray:
         return self._matrix
 
+    @property
+    def is_discrete(self) -> bool:
+        """Whether it holds mutations or calls, whose few values make groups even where the tumours have none."""
+        return self.kind in ("binary", "calls")
+
+    def sampled_values(self, count: int = 500) -> np.ndarray:
+        """`values` of at most so many features, evenly spread."""
+        return self.values[:, :: -(-self.values.shape[1] // count)]
+
     @shared
     def balance(self) -> float:
         """The factor that gives `matrix` a total variance of `weight`, however many features it has."""

@@ -65,12 +65,17 @@ class ViewTransform:
         if self.clip:
             if self.scale.kind not in ("binary", "calls"):
                 np.clip(scores, -self.clip, self.clip, out=scores)
-            distance = np.sqrt(np.einsum("ij,ij->i", scores, scores) / scores.shape[1])
-            # Among a handful of features a large distance is ordinary.
-            limit = MAX_PATIENT_DISTANCE + self.clip / np.sqrt(scores.shape[1])
-            far = distance > limit
-            scores[far] *= (limit / distance[far])[:, None]
+            pull_in_outliers(scores, self.clip)
         return scores
+
+
+def pull_in_outliers(scores: np.ndarray, clip: float) -> None:
+    """Bring far patients nearer the centre, in place. The features' mean variance must be 1."""
+    distance = np.sqrt(np.einsum("ij,ij->i", scores, scores) / scores.shape[1])
+    # Among a handful of features a large distance is ordinary.
+    limit = MAX_PATIENT_DISTANCE + clip / np.sqrt(scores.shape[1])
+    far = distance > limit
+    scores[far] *= (limit / distance[far])[:, None]
 
 
 def select_features(

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from omitype.figures.text import p_equals
 from omitype.report.blocks import Block, Citation, Items, Results, Section, Table, Text
 from omitype.report.preparation import clustered_omics, has_gaps, on_preprocessing
 from omitype.report.wording import counted, listed
@@ -79,28 +78,8 @@ def on_fitting(results: Results) -> Iterator[str]:
         yield f"The '{preset}' preset was used."
     if settings.get("missing", "mask") == "mask" and has_gaps(results) and summary.get("method_missing_omics"):
         yield summary["method_missing_omics"]
-    yield from _on_selection(results)
     if results.has("subtype_stability"):
         repeated = " patients and repeating only the clustering of their embedding" if preset == "paper" else ""
         yield f"Each subtype's stability and each patient's confidence were estimated by resampling{repeated}."
     exception = ", apart from the covariates that were regressed out" if settings.get("covariates") else ""
     yield f"No outcome, known label or clinical variable had any part in grouping these patients{exception}."
-
-
-def _on_selection(results: Results) -> Iterator[str]:
-    summary, tried = results.summary, [row.k for row in results.rows("k_evidence")]
-    if summary.get("k_chosen_automatically") and tried:
-        yield (
-            f"The number of subtypes, {summary['k']}, was chosen from {min(tried)} to {max(tried)} by how far the "
-            "separation, stability and share of ambiguous pairs of k-means clusters on the omics' shared factors "
-            "stood from those of simulated cohorts without subtypes; a tie within chance went to the smaller number."
-        )
-    elif not summary.get("k_chosen_automatically"):
-        yield f"The number of subtypes was set to {summary['k']}."
-    if summary.get("null_p") is not None:
-        supported = bool(summary["subtypes_supported"])
-        yield (
-            "Subtypes count as discrete if, at their best number, clusters are better separated than in every "
-            "cohort simulated from a single-peaked distribution with the data's covariance and skewness; here they "
-            f"were{'' if supported else ' not'} ({p_equals(summary['null_p'], bound=supported)})."
-        )

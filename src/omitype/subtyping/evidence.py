@@ -1,128 +1,150 @@
-"""How many subtypes there are, and whether there are any."""
+"""The verdict on a cohort's subtypes: separated by a gap, graded, or not there."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
 
-from omitype.core.parallel import map_tasks
-from omitype.methods.factors import agreed_factors
-from omitype.methods.kmeans import kmeans, subsample_kmeans
-from omitype.methods.partitions import adjusted_rand, one_hot, subsamples
-from omitype.methods.screening import informative_omics
-from omitype.preprocess import Prepared
-from omitype.subtyping.null import Continuum, normal_scores
-
-MAX_K = 8
-MIN_PATIENTS = 20
-MIN_PATIENTS_PER_SUBTYPE = 8
-MAX_PATIENTS = 2000
-# In multiples of the median distance from the centre.
-OUTLIER_RADIUS = 2.5
-# The cohort must beat every null cohort, which gives p = 0.02.
-N_NULLS = 49
-# Stability costs ten more fits, and only its mean under the null is used.
-N_RESAMPLED_NULLS = 5
-# The cohort is measured several times, so that the choice of k does not hang on k-means' starts.
-N_REPEATS = 5
-N_SUBSAMPLES = 10
-MAX_PATIENTS_IN_PAIRS = 200
-MEASURES = ("separation", "stability", "ambiguous_pairs")
-# Stability and ambiguous pairs range far wider than separation, and are noisier.
-MEASURE_WEIGHTS = np.array([1, 0.05, -0.05])
+from omitype.core.labels import subtype_names
+from omitype.methods.consensus import gaps
+from omitype.methods.consensus.levels import CHANCE_GAIN, MIN_STABILITY
+from omitype.methods.consensus.survey import Survey
+from omitype.methods.description import in_words
+from omitype.methods.votes import Votes
+from omitype.preprocess.copy_number import neutral_copy_number
+from omitype.subtyping.mutations import alterations, dependence_p
+from omitype.subtyping.subtypes import Structure, Subtyping
+from omitype.subtyping.tree import Split
 
 
 @dataclass(frozen=True)
+class Grade:
+    """The evidence for one split. `stability` is that of its weaker half."""
+
+    stability: float
+    gap_p: float
+    grade: Structure
+
+
 class Evidence:
-    """The best k, and the test for discrete subtypes, which is None for a cohort too small to test."""
+    """Judges the splits of a tree, and through them the subtypes at its level `labels`.
 
-    k: int
-    p: float | None = None
-    supported: bool | None = None
-    table: pd.DataFrame | None = None
-
-
-def weigh_k(data: Prepared, seed: int = 0) -> Evidence:
-    """Set the cohort's clusters at each k from 2 to 8 against those of cohorts without subtypes.
-
-    The evidence concerns the data, so it is the same whichever method then assigns the patients.
+    Parameters
+    ----------
+    labels, votes
+        The subtypes and their aligned resampled clusterings.
+    splits
+        From the root down, at least as far as the subtypes.
+    rows
+        The positions of the survey's patients among those of `labels`.
     """
-    if len(data) < MIN_PATIENTS:
-        return Evidence(2)
-    rng = np.random.default_rng(seed)
-    data = _testable(data.subset(omics=informative_omics(data)))
-    data = normal_scores(data.subset(rng.permutation(len(data))[:MAX_PATIENTS]))
-    data = _without_outliers(data)
-    candidates = range(2, min(MAX_K, len(data) // MIN_PATIENTS_PER_SUBTYPE) + 1)
-    embedding = _embed(data)
-    task = partial(_measure_cohort, embedding, Continuum.fit(embedding, data.present), candidates, seed)
-    measured = np.array(map_tasks(task, range(N_REPEATS + N_NULLS), "Testing for subtypes", distribute=True))
-    observed, nulls = measured[:N_REPEATS].mean(axis=0), measured[N_REPEATS:]
-    null_mean, null_sd = np.nanmean(nulls, axis=0), np.nanstd(nulls, axis=0)
 
-    # The cohort is standardised with its nulls, and each is judged by its best k, so the search over k is paid for.
-    separation = measured[N_REPEATS - 1 :, :, 0]
-    standardised = (separation - separation.mean(axis=0)) / np.maximum(separation.std(axis=0), 1e-9)
-    p = float((standardised.max(axis=1) >= standardised[0].max()).mean())
+    def __init__(
+        self, survey: Survey, labels: np.ndarray, votes: Votes, splits: list[Split], rows: np.ndarray, seed: int
+    ) -> None:
+        self._survey, self._labels, self._votes, self._rows, self._seed = survey, labels, votes, rows, seed
+        self.k, self.splits = int(labels.max()) + 1, splits
+        self._gains = self._gain_by_level()
+        self.grades = [self._grade(split) for split in splits]
+        self.dissolved = subtype_names(np.flatnonzero(votes.jaccard(labels) < MIN_STABILITY)).tolist()
 
-    score = (observed - null_mean) @ MEASURE_WEIGHTS
-    # Scores closer than chance variation are a tie, which the smaller k wins.
-    best = int(np.argmax(score >= score.max() - null_sd[score.argmax(), 0]))
-    table = pd.DataFrame({"k": candidates})
-    for column, measure in enumerate(MEASURES):
-        table[measure] = observed[:, column]
-        table[f"{measure}_null"], table[f"{measure}_null_sd"] = null_mean[:, column], null_sd[:, column]
-    table["score"], table["p"] = score, (separation >= separation[0]).mean(axis=0)
-    table["rank"] = np.argsort(np.lexsort((-score, table.index != best))) + 1
-    return Evidence(candidates[best], p, p <= 1 / (N_NULLS + 1), table)
+    @property
+    def gap_p(self) -> float:
+        """That of the clearest gap among the subtypes, corrected for the number of splits."""
+        return min(grade.gap_p for grade in self.grades[: self.k - 1])
+
+    @property
+    def structure(self) -> Structure:
+        if self.dissolved:
+            return "none"
+        if any(grade.grade == "separated" for grade in self.grades[: self.k - 1]):
+            return "separated"
+        return "graded" if self.grades[0].grade == "graded" else "none"
+
+    def recorded_in(self, subtyping: Subtyping) -> Subtyping:
+        grade = self.structure
+        return replace(
+            subtyping, structure=grade, verdict=self.verdict(), supported=grade == "separated", null_p=self.gap_p
+        )
+
+    def verdict(self) -> str:
+        """A sentence or two on these very subtypes."""
+        if self.dissolved:
+            which = "None of them comes" if len(self.dissolved) == self.k else f"{in_words(self.dissolved)} do not come"
+            which = which.replace(" do not", " does not") if len(self.dissolved) == 1 else which
+            return f"These {self.k} groups do not reproduce. {which} back when the patients are resampled."
+        if self.structure == "none":
+            return f"These {self.k} groups fit the data no better than cuts through a cohort without subtypes would."
+        if self.structure == "graded":
+            return (
+                f"The {self.k} subtypes reproduce, but shade into each other: no gap was found between them, so they "
+                "may be parts of a continuum."
+            )
+        pairs = list(zip(self.splits, self.grades[: self.k - 1], strict=False))
+        apart = [f"{split.second.name} from {split.first.name}" for split, grade in pairs if grade.grade == "separated"]
+        if len(apart) == len(pairs):
+            return f"The {self.k} subtypes reproduce, and gaps separate them."
+        return (
+            f"The {self.k} subtypes reproduce. A gap separates {in_words(apart)}; none was found at the other splits."
+        )
+
+    def _grade(self, split: Split) -> Grade:
+        first, second = split.first.members[self._rows], split.second.members[self._rows]
+        stability = self._stability(split) if split.k <= self.k else min(map(self._support, (first, second)))
+        cloud, survey = self._survey.cloud, self._survey
+        p = gaps.gap_p(cloud.of_group(first), cloud.of_group(second)) if cloud else 1.0
+        if survey.has_graded_omics:
+            finer = max(split.k, self.k)
+            is_real = (self._gains[finer] - self._gains[split.k - 1]) / (finer - split.k + 1) > CHANCE_GAIN
+        else:
+            dependence = dependence_p(self._alterations, survey.weighted[0].present, first, second, self._seed)
+            is_real = dependence * (self.k - 1) <= gaps.SIGNIFICANCE
+            # Neighbouring genes change their copy number together, subtypes or not.
+            p = p if self._has_copy_number else min(p, dependence)
+        p = min(1.0, p * (max(split.k, self.k) - 1))
+        if stability < MIN_STABILITY:
+            return Grade(stability, p, "none")
+        return Grade(stability, p, "separated" if p <= gaps.SIGNIFICANCE else "graded" if is_real else "none")
+
+    def _stability(self, split: Split) -> float:
+        """From the method's own votes, with the subtypes of each half counted as one."""
+        side = np.zeros(self.k, dtype=int)
+        side[self._labels[split.first.members]], side[self._labels[split.second.members]] = 1, 2
+        return float(self._votes.merged(side).jaccard(side[self._labels])[1:].min())
+
+    def _support(self, members: np.ndarray) -> float:
+        """The mean Jaccard index with the best match in the survey's runs, at the level that suits the group best."""
+        means = []
+        for level in self._survey.levels().values():
+            votes = level.runs.leading.votes()
+            shared = members.astype(np.float32) @ votes.memberships
+            jaccard = shared / np.maximum(votes.memberships.sum(axis=1) + members.sum() - shared, 1)
+            means.append(votes.weights @ jaccard.max(axis=1))
+        return float(max(means))
+
+    def _gain_by_level(self) -> dict[int, float]:
+        labels, gains, cloud = np.zeros(len(self._rows), dtype=int), {1: 0.0}, self._survey.cloud
+        for split in self.splits if cloud else ():
+            labels[split.second.members[self._rows]] = split.k - 1
+            gains[split.k] = cloud.gain(labels) if cloud else 0.0
+        return gains
+
+    @cached_property
+    def _alterations(self) -> np.ndarray:
+        return alterations(self._survey.data.subset(self._survey.rows))
+
+    @cached_property
+    def _has_copy_number(self) -> bool:
+        views = self._survey.data.views.items()
+        return any(neutral_copy_number(name, view.kind, view.sampled_values()) is not None for name, view in views)
 
 
-def _testable(data: Prepared) -> Prepared:
-    """Leave out mutations and calls if enough else remains: they are discrete even where the tumours are not."""
-    graded = [name for name, view in data.views.items() if view.kind not in ("binary", "calls")]
-    remaining = data.subset(omics=graded) if graded else data
-    return remaining if len(remaining) >= MIN_PATIENTS else data
-
-
-def _embed(data: Prepared) -> np.ndarray:
-    # A mild weighting, since a small subtype lies on a weak factor.
-    return agreed_factors(data).weighted(0.5)
-
-
-def _without_outliers(data: Prepared) -> Prepared:
-    """Leave out the farthest few patients, if they are far enough to count as a subtype each."""
-    radii = np.linalg.norm(_embed(data), axis=1)
-    bound = max(OUTLIER_RADIUS * np.median(radii), np.sort(radii)[-1 - max(2, len(data) // 100)])
-    return data.subset(np.flatnonzero(radii <= bound))
-
-
-def _measure_cohort(
-    embedding: np.ndarray, continuum: Continuum, candidates: range, seed: int, number: int
-) -> np.ndarray:
-    """Candidates x measures, for the cohort itself (the first few numbers) or one of its nulls."""
-    rng = np.random.default_rng([seed, number])
-    points = embedding if number < N_REPEATS else continuum.draw(rng)
-    measured = np.full((len(candidates), len(MEASURES)), np.nan)
-    for row, k in zip(measured, candidates, strict=True):
-        labels, centres = kmeans(points, k, rng, n_starts=10)
-        row[0] = _separation(points, centres)
-        if number < N_REPEATS + N_RESAMPLED_NULLS:
-            runs = subsample_kmeans(points, k, subsamples(len(points), N_SUBSAMPLES, rng), rng)
-            row[1] = np.mean([adjusted_rand(labels, run) for run in runs])
-            row[2] = _ambiguous_pairs(runs[:, rng.permutation(len(points))[:MAX_PATIENTS_IN_PAIRS]], k)
-    return measured
-
-
-def _separation(points: np.ndarray, centres: np.ndarray) -> float:
-    """The mean silhouette, with distances to centres standing in for distances to groups."""
-    distances = np.sort(cdist(points, centres), axis=1)
-    return float(np.mean(1 - (distances[:, 0] + 1e-9) / (distances[:, 1] + 1e-9)))
-
-
-def _ambiguous_pairs(runs: np.ndarray, k: int) -> float:
-    """The share of pairs that are together in more than a tenth of the runs, and apart in more than a tenth."""
-    groups = np.hstack(list(one_hot(runs, k)))
-    together = groups @ groups.T
-    return float(np.mean((10 * together > len(runs)) & (10 * together < 9 * len(runs))))
+def k_table(survey: Survey, chosen: int, best: int) -> pd.DataFrame:
+    """What the choice of k rests on, for each k that was tried."""
+    table = pd.DataFrame(
+        (k, level.runs.leading.modularity.mean(), level.stability, level.distances.min(), level.gain, level.score)
+        for k, level in survey.levels().items()
+    ).set_axis(["k", "modularity", "stability", "distance", "gain", "score"], axis="columns")
+    order = np.lexsort((-table["score"], table["stability"] < MIN_STABILITY, table["k"] != best))
+    return table.assign(rank=np.argsort(order) + 1, chosen=table["k"] == chosen)

@@ -4,23 +4,30 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from omitype.cohort import Cohort
 from omitype.core.notices import Notice
 from omitype.methods.base import Method
+from omitype.methods.consensus import Consensus
+from omitype.methods.consensus.levels import MIN_STABILITY
+from omitype.methods.consensus.survey import MIN_PATIENTS, Survey
+from omitype.methods.partitions import by_falling_size
 from omitype.methods.registry import DEFAULT_METHOD, create
 from omitype.methods.screening import is_linked
+from omitype.methods.votes import Votes
 from omitype.preprocess import Missing, Preparation, Prepared, ViewOptions, prepare
-from omitype.subtyping.evidence import MIN_PATIENTS, Evidence, weigh_k
+from omitype.subtyping.evidence import Evidence, k_table
 from omitype.subtyping.mismatches import find_mismatches, mismatch_notices
 from omitype.subtyping.omics import contribution_table, missingness_table, require_comparable
 from omitype.subtyping.resample import resampled_votes
+from omitype.subtyping.splits import second_groupings, splits_table
 from omitype.subtyping.subtypes import Subtyping
-from omitype.subtyping.tables import consensus_table, splits_table, stability_table, subtypes_table
+from omitype.subtyping.tables import consensus_table, stability_table, subtypes_table
+from omitype.subtyping.tree import flows_table, levels_table, splits_above, splits_below
 
 MIN_SUBTYPE_SIZE = 5
-MIN_STABILITY = 0.6
 
 
 @dataclass(frozen=True)
@@ -46,20 +53,24 @@ def find_subtypes(
     missing: Missing = "mask",
     covariates: pd.DataFrame | None = None,
 ) -> Fit:
-    """Preprocess, choose k if it is None, cluster, resample, and test whether the subtypes are discrete."""
+    """Preprocess, choose k if it is None, cluster, resample, and build and judge the tree of subtypes."""
     estimator = create(method, 2 if k is None else k, seed, preset, device, **(parameters or {}))
     preparation = prepare_for(estimator, views, view_options, missing, covariates)
     data = preparation.data
-    data.axes_only()
-
-    evidence = weigh_k(data, seed)
-    automatic = k is None and evidence.p is not None
-    k = evidence.k if k is None else k
-    labels = estimator.set_params(n_clusters=k).fit(data).labels_
-    votes = resampled_votes(estimator, data, seed)
+    survey = Survey(data)
+    can_judge = len(data) >= MIN_PATIENTS
+    automatic = k is None and can_judge
+    k = k or (survey.best_k() if can_judge else 2)
+    labels, votes = _cluster(estimator, k, data, survey, seed)
+    # The refinement can dissolve a subtype that the survey's runs kept.
+    while automatic and isinstance(estimator, Consensus) and k > 2 and votes.jaccard(labels).min() < MIN_STABILITY:
+        k -= 1
+        labels, votes = _cluster(estimator, k, data, survey, seed)
     subtypes = subtypes_table(data, labels, votes)
     confidence = subtypes["confidence"].to_numpy()
     clustered = list(getattr(estimator, "omics_used_", data.views))
+    splits = splits_above(labels, survey, survey.rows) + splits_below(labels, survey)
+    levels = levels_table(data.samples, splits)
     tables = {
         "preprocessing": preparation.table.assign(clustered=preparation.table["omics"].isin(clustered)),
         "subtype_stability": stability_table(labels, confidence, votes),
@@ -67,15 +78,41 @@ def find_subtypes(
         "omics_contribution": contribution_table(data, labels, seed),
         "missingness": missingness_table(data, labels),
         "sample_mismatches": find_mismatches(data),
+        "k_splits": flows_table(levels),
     }
-    if evidence.table is not None:
-        tables["k_evidence"] = evidence.table.assign(chosen=evidence.table["k"] == k)
-        tables["k_splits"] = splits_table(estimator.embedding_, labels, evidence.table["k"].max(), seed)
-    notices = (*preparation.notices, *_notices(estimator, data, evidence, tables))
-    tables = {name: table for name, table in (tables | estimator.tables()).items() if len(table)}
     embedding = pd.DataFrame(estimator.embedding_, index=data.samples)
-    subtyping = Subtyping(subtypes, embedding, evidence.supported, tables, notices, evidence.p, automatic)
-    return Fit(subtyping, estimator, preparation, k)
+    subtyping = Subtyping(subtypes, embedding, levels=levels, k_chosen_automatically=automatic)
+    if can_judge:
+        evidence = Evidence(survey, labels, votes, splits, survey.rows, seed)
+        subtyping = evidence.recorded_in(subtyping)
+        tables["k_evidence"] = k_table(survey, k, k if automatic else survey.best_k())
+        tables["splits"] = splits_table(evidence, survey, preparation.preprocessor.features)
+        tables["second_grouping"] = second_groupings(survey, splits[: k - 1])
+    notices = (*preparation.notices, *_notices(estimator, data, tables))
+    tables = {name: table for name, table in (tables | estimator.tables()).items() if len(table)}
+    return Fit(replace(subtyping, tables=tables, notices=notices), estimator, preparation, k)
+
+
+def _cluster(estimator: Method, k: int, data: Prepared, survey: Survey, seed: int) -> tuple[np.ndarray, Votes]:
+    estimator.set_params(n_clusters=k)
+    fitted = estimator.fit_surveyed(data, survey) if isinstance(estimator, Consensus) else estimator.fit(data)
+    return fitted.labels_, resampled_votes(fitted, data, seed)
+
+
+def weigh_k(data: Prepared, seed: int = 0) -> tuple[int, Subtyping]:
+    """The best k, and the verdict on the survey's own groups there, for when no one method's are the answer."""
+    nobody = Subtyping(pd.DataFrame())
+    if len(data) < MIN_PATIENTS:
+        return 2, nobody
+    survey = Survey(data)
+    k = survey.best_k()
+    level, sample = survey.level(k), np.arange(len(survey.rows))
+    labels = by_falling_size(level.labels)[level.labels]
+    splits = splits_above(labels, survey, sample)
+    evidence = Evidence(survey, labels, level.runs.leading.votes().aligned(labels), splits, sample, seed)
+    return k, evidence.recorded_in(
+        replace(nobody, tables={"k_evidence": k_table(survey, k, k)}, k_chosen_automatically=True)
+    )
 
 
 def prepare_for(
@@ -102,19 +139,19 @@ def prepare_for(
     return preparation
 
 
-def _notices(
-    estimator: Method, data: Prepared, evidence: Evidence, tables: Mapping[str, pd.DataFrame]
-) -> Iterator[Notice]:
-    if evidence.table is None:
+def _notices(estimator: Method, data: Prepared, tables: Mapping[str, pd.DataFrame]) -> Iterator[Notice]:
+    if len(data) < MIN_PATIENTS:
         yield Notice(
             f"{len(data)} patients are too few to choose the number of subtypes or to test whether there are any; "
             f"that takes {MIN_PATIENTS}. Treat the {estimator.n_clusters} groups as a description only.",
             "caution",
         )
-    elif evidence.supported:
-        first, *others = evidence.table.sort_values("rank")["k"].head(3)
-        runners_up = f", ahead of {' and '.join(map(str, others))}" if others else ""
-        yield Notice(f"The evidence favours k = {first}{runners_up}.")
+    for omics, rows in tables.get("second_grouping", pd.DataFrame(columns=["omics"])).groupby("omics"):
+        yield Notice(
+            f"A second grouping cuts across these subtypes: {rows['group'].nunique()} separated groups in {omics}. It "
+            "may be biology or a batch; the table second_grouping has each patient's group.",
+            "caution",
+        )
     yield from mismatch_notices(tables["sample_mismatches"])
     for (name, view), linked in zip(data.views.items(), is_linked(data), strict=True):
         if name not in getattr(estimator, "omics_used_", data.views):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 from omitype.core.notices import Notice
 
 if TYPE_CHECKING:  # The command line reads PATIENT_FILES before it loads any numerical library.
     import pandas as pd
+
+Structure = Literal["separated", "graded", "none"]
 
 
 @dataclass(frozen=True)
@@ -26,24 +28,16 @@ class Subtyping:
         and `omics` (the names of those present, joined by commas).
     embedding
         Patients x dimensions, indexed by `sample`: the representation that was clustered.
+    levels
+        Indexed by `sample`: the group at `k2`, `k3`, ... Each level is nested in the one before.
+    structure, verdict
+        The grade of these subtypes, and the same in a sentence or two; None if they were not judged.
     supported
-        Whether the null test found evidence of discrete subtypes; None if it was not run.
+        Whether `structure` is "separated". A result of version 0.1 has this alone, from its own test.
     null_p
-        That test's p-value.
+        The p-value of the clearest gap between the subtypes.
     tables
-        Tidy tables with a plain index, any of which may be absent:
-
-        - `k_evidence`: `k`; `stability`, `ambiguous_pairs` and `separation`, each with `<measure>_null`
-          (mean) and `<measure>_null_sd`; `score`, `p`, `rank` (1 is best), `chosen`.
-        - `k_splits`: `k`, `parent` (a group at k - 1), `child` (a group at k), `n_patients`.
-        - `subtype_stability`: `subtype`, `n_patients`, `stability` (mean Jaccard index), `mean_confidence`.
-        - `consensus_matrix`: `sample`, then one column per sample, for at most 300 patients in subtype order.
-        - `omics_contribution`: `omics`, `n_patients`, `contribution` (sums to 1), `shared`, `specific`.
-        - `missingness`: `omics`, `n_missing`, `cramers_v`, `p`, `flagged`.
-        - `training`: `method`, `stage`, `step`, `term`, `loss`.
-        - `attention`: `sample`, then DILCR's weight for each omics.
-        - `preprocessing`: `omics`, `kind`, `transform` (words), `n_patients`, `n_features_read`,
-          `n_constant`, `n_mostly_missing`, `n_sex_linked`, `n_less_variable`, `n_features_used`, `n_imputed`.
+        The fit's tidy tables, which docs/reference/tables.md lists. Any may be absent.
     """
 
     subtypes: pd.DataFrame = field(metadata={"file": "subtypes.tsv"})
@@ -53,8 +47,23 @@ class Subtyping:
     notices: tuple[Notice, ...] = ()
     null_p: float | None = field(default=None, metadata={"key": "null_p"})
     k_chosen_automatically: bool = field(default=False, metadata={"key": "k_chosen_automatically"})
+    levels: pd.DataFrame | None = field(default=None, metadata={"file": "levels.tsv"})
+    structure: Structure | None = field(default=None, metadata={"key": "structure"})
+    verdict: str | None = field(default=None, metadata={"key": "verdict"})
 
 
 # By field.
 PATIENT_FILES = {each.name: each.metadata["file"] for each in fields(Subtyping) if "file" in each.metadata}
 SUMMARY_KEYS = {each.name: each.metadata["key"] for each in fields(Subtyping) if "key" in each.metadata}
+
+
+def lacks_evidence(summary: Mapping[str, Any]) -> bool:
+    """Whether a result must lead with "No evidence of subtypes". Graded subtypes are no such case."""
+    return summary.get("subtypes_supported") is False and summary.get("structure") != "graded"
+
+
+def no_evidence(summary: Mapping[str, Any]) -> tuple[str, str]:
+    """The headline of such a result, and its reason. It speaks of the cohort only if the default had its way."""
+    searched = summary.get("k_chosen_automatically") and summary.get("method") in (None, "consensus")
+    scope = "" if searched or not summary.get("k") else f" at k = {summary['k']}"
+    return f"No evidence of subtypes{scope}", summary.get("verdict") or "The groups may be cuts through a continuum."

@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 
 from omitype.core.labels import subtype_names
-from omitype.methods.kmeans import kmeans
-from omitype.methods.partitions import by_falling_size
 from omitype.methods.votes import Votes
 from omitype.preprocess import Prepared
 
@@ -43,19 +41,3 @@ def consensus_table(samples: pd.Index, labels: np.ndarray, confidence: np.ndarra
     table = pd.DataFrame(votes.coassociation(rows).round(3), columns=list(samples[rows]))
     table.insert(0, "sample", list(samples[rows]), allow_duplicates=True)
     return table
-
-
-def splits_table(embedding: np.ndarray, labels: np.ndarray, max_k: int, seed: int) -> pd.DataFrame:
-    """How groups split from one k to the next: the subtypes at their own k, k-means of the embedding elsewhere."""
-    chosen = labels.max() + 1
-    parents, parts = np.full(len(labels), "all", dtype=object), []
-    for k in range(2, max(max_k, chosen) + 1):
-        if k == chosen:
-            children = subtype_names(labels)
-        else:
-            groups = np.unique(kmeans(embedding, k, seed)[0], return_inverse=True)[1]
-            children = np.array([f"{k}.{number + 1}" for number in by_falling_size(groups)[groups]], dtype=object)
-        flows = pd.DataFrame({"k": k, "parent": parents, "child": children})
-        parts.append(flows.value_counts(sort=False).sort_index().rename("n_patients").reset_index())
-        parents = children
-    return pd.concat(parts, ignore_index=True)

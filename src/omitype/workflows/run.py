@@ -9,6 +9,7 @@ import pandas as pd
 
 from omitype import analysis
 from omitype.analysis.survival import logrank_permutation
+from omitype.analysis.tree.batches import with_batches
 from omitype.core.errors import OmitypeError
 from omitype.core.notices import Notice
 from omitype.core.progress import step
@@ -53,8 +54,11 @@ def fit_command(command: str, cohort: CohortInput, settings: Settings, checkpoin
             found = _find_subtypes(study, settings, checkpoint)
         with step("Training the classifier"):
             model = train(study.cohort, found.preparation, found.subtyping, method=settings.method, seed=settings.seed)
-            model = replace(model, description=found.estimator.describe())
-            subtyping = replace(found.subtyping, notices=(*found.subtyping.notices, *model.notices))
+            # `predict` cautions against a model of groups without evidence, which graded subtypes are not.
+            supported = None if found.subtyping.structure == "graded" else model.supported
+            model = replace(model, description=found.estimator.describe(), supported=supported)
+            subtyping = with_batches(found.subtyping, study.cohort.clinical, settings.seed)
+            subtyping = replace(subtyping, notices=(*subtyping.notices, *model.notices))
             if settings.signature or settings.signature_omics:
                 subtyping = _with_signature(subtyping, study, found, settings)
         try:

@@ -7,9 +7,7 @@ import torch
 
 from omitype import MOCSS, InputError, OmitypeError, simulate
 from omitype.methods.deep import hardware
-from omitype.methods.deep.ensemble.estimator import embed_members
 from omitype.methods.deep.training import Training
-from omitype.preprocess import prepare
 
 COHORT = simulate.cohort(30, 2, omics={"methylation": 20, "protein": 20})
 TOO_OLD = "CUDA error: no kernel image is available for execution on the device"
@@ -62,8 +60,6 @@ def test_a_full_gpu_is_one_message_and_other_faults_stay_faults(monkeypatch, err
     monkeypatch.setattr(Training, "train_epoch", Mock(side_effect=error))
     with pytest.raises(expected, match=words):
         MOCSS(2, device="cpu").fit(COHORT.views)
-    with pytest.raises(expected, match=words):
-        embed_members(MOCSS(2, device="cpu"), prepare(COHORT).data, [list(range(30))])
 
 
 def test_full_main_memory_is_a_memory_error():

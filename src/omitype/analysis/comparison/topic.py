@@ -5,8 +5,8 @@ from typing import Any
 
 from omitype.analysis.comparison import figures as comparison
 from omitype.analysis.permutation import ALPHA
-from omitype.analysis.structure.figures import selection
 from omitype.analysis.topics import Topic
+from omitype.analysis.tree.figures import evidence_charts
 from omitype.figures.text import decimal, p_equals, p_value
 from omitype.report import manuscript
 from omitype.report.blocks import Block, Finding, Items, Results, Section, Table, Text
@@ -144,7 +144,7 @@ COMPARISON = Topic(
             "number",
             "Number of subtypes",
             "One number was chosen, and given to every method.",
-            lambda results: selection.evidence_charts(results.tables),
+            lambda results: evidence_charts(results.tables),
         ),
     ],
     charts=[comparison.charts, comparison.agreement_charts],

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from omitype.analysis.context import Context
 from omitype.analysis.findings import Findings
-from omitype.analysis.structure.figures import clarity, embedding, selection
+from omitype.analysis.structure.figures import clarity, embedding
 from omitype.analysis.structure.section import SECTION
 from omitype.analysis.structure.summary import describe_structure, joint_embedding
 from omitype.analysis.topics import Topic
@@ -40,6 +40,6 @@ STRUCTURE = Topic(
     "structure",
     [SECTION],
     analyse=_analyse,
-    charts=[selection.evidence_charts, selection.split_charts, clarity.charts, embedding.charts],
+    charts=[clarity.charts, embedding.charts],
     methods=_methods,
 )

@@ -9,12 +9,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 import torch
-from sklearn.utils.validation import check_is_fitted
 from torch import Tensor, nn
 
-from omitype.cohort import Cohort
 from omitype.core.errors import InputError
-from omitype.methods.base import Method, OmicsInput, Seed, caller_order, omics_of
+from omitype.methods.base import Method, OmicsInput, Seed, caller_order
 from omitype.methods.deep.checkpoint import Checkpoint
 from omitype.methods.deep.hardware import all_threads, choose_device, explaining_full_memory, seeded, torch_threads
 from omitype.methods.deep.inputs import CHUNK, Batch, Projection, Scaling, require_finite, standardised
@@ -107,15 +105,9 @@ class DeepMethod(Method):
 
         Rows are ordered as `fit` orders them.
         """
-        check_is_fitted(self, "labels_")
+        data = self._prepared_like_fit(views)
         if not self.embeds_new_patients:
             raise InputError(f"{type(self).__name__} embeds only the cohort that it fits. Use `omitype.predict`.")
-        if isinstance(views, Prepared):
-            data = views
-        elif self.preprocessor_ is None:
-            raise InputError("This estimator was fitted on prepared data. Prepare new patients in the same way.")
-        else:
-            data = self.preprocessor_.transform(Cohort(omics_of(views), features=self.preprocessor_.features))
         inputs = Batch.gather(data, self._scalings, self._widths, torch.device("cpu"))
         if not inputs.present.any(dim=1).all():
             raise InputError(f"Some patients have none of the fitted omics ({', '.join(self._scalings)}).")

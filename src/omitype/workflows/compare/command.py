@@ -11,15 +11,14 @@ from omitype.core.errors import InputError
 from omitype.core.notices import Notice
 from omitype.core.progress import step
 from omitype.methods.registry import DEFAULT_METHOD, METHODS, entry
-from omitype.preprocess import Missing, Prepared, ViewOptions
+from omitype.preprocess import Missing, ViewOptions
 from omitype.results.parts import ComparisonRecord, MainFindings, MethodRecord, Provenance
 from omitype.results.result import Result
 from omitype.settings.keywords import shows_settings
 from omitype.settings.loading import load_settings
 from omitype.settings.options import CompareOptions
 from omitype.settings.values import Settings
-from omitype.subtyping.evidence import weigh_k
-from omitype.subtyping.fitting import prepare_for
+from omitype.subtyping.fitting import prepare_for, weigh_k
 from omitype.subtyping.subtypes import Subtyping
 from omitype.workflows.compare.candidates import fit_all, method_candidates, omics_candidates
 from omitype.workflows.compare.scores import score_tables
@@ -82,7 +81,7 @@ def compare_command(
         with step("Preprocessing"):
             preparation = preparation_for(ViewOptions())
         data = preparation.data
-        k, evidence = _choose_k(data, settings)
+        k, evidence = (settings.k, Subtyping(pd.DataFrame())) if settings.k else weigh_k(data, settings.seed)
         if len(data.views) > 1:
             candidates += omics_candidates(data.views, settings)
         for candidate in candidates:
@@ -123,15 +122,3 @@ def _patients(cohort: Cohort, keep_all: bool, missing: Missing) -> tuple[Cohort,
         "each omics alone is judged on the same patients. To keep them, add --all-patients."
     )
     return cohort.complete(), [Notice(message, "caution")]
-
-
-def _choose_k(data: Prepared, settings: Settings) -> tuple[int, Subtyping]:
-    """k, and the evidence on it as a subtyping of nobody."""
-    nobody = pd.DataFrame()
-    if settings.k is not None:
-        return settings.k, Subtyping(nobody)
-    evidence = weigh_k(data, settings.seed)
-    if evidence.table is None:
-        return evidence.k, Subtyping(nobody)
-    tables = {"k_evidence": evidence.table.assign(chosen=evidence.table["k"] == evidence.k)}
-    return evidence.k, Subtyping(nobody, None, evidence.supported, tables, (), evidence.p, k_chosen_automatically=True)

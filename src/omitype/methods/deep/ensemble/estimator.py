@@ -8,20 +8,16 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from omitype.methods.base import whole_seed
 from omitype.methods.deep.ensemble.inputs import GroupedInputs
 from omitype.methods.deep.ensemble.layers import Blueprint
 from omitype.methods.deep.ensemble.linear_start import LinearSolution
 from omitype.methods.deep.ensemble.network import Ensemble
 from omitype.methods.deep.ensemble.training import EnsembleTraining
 from omitype.methods.deep.estimator import DeepMethod
-from omitype.methods.deep.hardware import explaining_full_memory, has_bfloat16
+from omitype.methods.deep.hardware import has_bfloat16
 from omitype.methods.deep.inputs import Batch
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Prepared
-
-# More members in one batch would no longer fit a CPU's cache.
-MEMBERS_AT_ONCE = {"cpu": 8, "cuda": 64}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -83,42 +79,3 @@ class EnsembleMethod(DeepMethod):
 
 def _member_seeds(seed: int, n_members: int) -> list[int]:
     return np.random.SeedSequence(seed).generate_state(n_members).tolist()
-
-
-@explaining_full_memory()
-def embed_members(
-    estimator: EnsembleMethod, data: Prepared, subsets: Sequence[np.ndarray]
-) -> tuple[list[np.ndarray], dict[str, pd.DataFrame]]:
-    """Train one network on each subset of the patients, as one batch, and embed all patients with each.
-
-    Parameters
-    ----------
-    estimator
-        Gives the settings, and is left as it is. Member i's seed follows from its `random_state` and i. No
-        checkpoint is written.
-    subsets
-        Row positions in `data`. A member learns from its own patients only, in the principal axes of `data`.
-
-    Returns
-    -------
-    embeddings
-        Per member, patients x dimensions in the order of `data.samples`.
-    tables
-        `training`: the mean loss of the members.
-    """
-    estimator.check_size(min(map(len, subsets)), len(data.views))
-    _, inputs = estimator._inputs(data)
-    seeds = _member_seeds(whole_seed(estimator.random_state), len(subsets))
-    at_once = MEMBERS_AT_ONCE[inputs.present.device.type] if estimator.recipe().on_axes else 1
-    embeddings: list[np.ndarray] = []
-    histories = []
-    with estimator._threads(), torch.no_grad():
-        for start in range(0, len(subsets), at_once):
-            members = slice(start, start + at_once)
-            training = estimator._members(inputs, subsets[members], seeds[members])
-            training.run(type(estimator).__name__)
-            codes, _ = training.network.completed_codes(training.inputs, subsets=subsets[members])
-            embeddings.extend(training.network.represent(codes).cpu().numpy())
-            histories += [training.history()] * len(training.subsets)
-    history = pd.concat(histories).groupby(["stage", "step", "term"], sort=False, as_index=False).mean()
-    return embeddings, estimator._training_tables(history)

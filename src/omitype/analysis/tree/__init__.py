@@ -1,0 +1,1 @@
+"""The tree of subtypes: the choice of its level, the verdict, and what its splits follow."""

@@ -1,0 +1,81 @@
+"""The tree as a topic, with its Methods."""
+
+from collections.abc import Iterator
+
+from omitype.analysis.context import Context
+from omitype.analysis.findings import Findings, keyed
+from omitype.analysis.survival.logrank import logrank_best_of
+from omitype.analysis.topics import Topic
+from omitype.analysis.tree import figures
+from omitype.analysis.tree.section import SECTION
+from omitype.methods.consensus.gaps import SIGNIFICANCE
+from omitype.methods.consensus.levels import COST_PER_SUBTYPE, DISTINCT, MIN_STABILITY
+from omitype.report.blocks import Citation, Results
+
+_GRADES = {"separated": "separated", "graded": "graded", "none": "without evidence"}
+
+
+def _analyse(context: Context) -> Findings:
+    """The main endpoint at every level."""
+    levels = context.subtyping.levels
+    if (
+        levels is None
+        or "splits" not in context.subtyping.tables
+        or not (context.clinical and context.clinical.endpoints)
+    ):
+        return Findings()
+    endpoint = context.clinical.endpoints[0]
+    tests = logrank_best_of(endpoint, {name: levels[name] for name in levels}, context.seed).dropna(subset="p")
+    tests = keyed(tests, endpoint=endpoint.name, title=endpoint.title, k=[int(name[1:]) for name in tests.index])
+    return Findings({"survival_by_level": tests.reset_index(drop=True)} if len(tests) else {})
+
+
+def on_choice(results: Results) -> Iterator[str]:
+    """How the number of subtypes came about."""
+    summary = results.summary
+    if not summary.get("k_chosen_automatically"):
+        yield f"The number of subtypes was set to {summary['k']}."
+    elif not figures.has_evidence(results.tables):
+        yield f"The number of subtypes, {summary['k']}, was chosen from the data."
+    else:
+        tried = [row.k for row in results.rows("k_evidence")]
+        yield (
+            f"The number of subtypes, {summary['k']}, was chosen from {min(tried)} to {max(tried)}, by Gaussian "
+            "mixtures on subsamples of the omics' shared factors. The rule takes the largest number at which every "
+            f"group reproduces (mean Jaccard index at least {MIN_STABILITY}), up to the peak of modularity on the "
+            f"nearest-neighbour graph less {COST_PER_SUBTYPE} a group. Groups that all lie at least {DISTINCT} "
+            "standard deviations apart take precedence, unless they are fewer and hold further structure."
+        )
+        yield Citation("Newman and Girvan (2004), Finding and evaluating community structure, Physical Review E")
+
+
+def _methods(results: Results) -> Iterator[str]:
+    if not results.summary.get("method_description"):
+        return
+    yield from on_choice(results)
+    if not results.has("splits"):
+        return
+    yield "The subtypes were merged and split one at a time, by their co-assignment, into a tree of nested levels."
+    if results.tables["k_evidence"]["gain"].notna().any():
+        gap = "a valley in density lay between its halves, on a cross-validated discriminant (binomial test"
+        graded = "a mixture fitted the data better than chance cuts of one Gaussian would"
+    else:
+        gap = (
+            "its leading mutation went with others beyond burden, or burden showed a gap (permutation or binomial test"
+        )
+        graded = "its leading copy-number change went with others"
+    yield (
+        f"A split counted as separated if {gap}, p ≤ {SIGNIFICANCE} after Bonferroni's correction), and otherwise as "
+        f"graded if {graded}; both require a mean Jaccard index of {MIN_STABILITY} under resampling. By the best grade "
+        f"of their splits, provided that each reproduced, the subtypes were {_GRADES[results.summary['structure']]}."
+    )
+    yield Citation(
+        "Hennig (2007), Cluster-wise assessment of cluster stability, Computational Statistics & Data Analysis"
+    )
+    if results.has("survival_by_level"):
+        yield "Log-rank tests at the tree's levels are descriptive, and were corrected by Westfall and Young's min-p."
+
+
+TREE = Topic(
+    "tree", [SECTION], analyse=_analyse, charts=[figures.tree_charts, figures.evidence_charts], methods=_methods
+)

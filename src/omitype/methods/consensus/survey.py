@@ -1,0 +1,156 @@
+"""A cohort's candidate subtypes at every number of groups: what the consensus refines, and what k is chosen from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from omitype.core.parallel import map_tasks
+from omitype.methods.consensus.candidates import (
+    LINEAR_MEMBERS,
+    Embeddings,
+    best_runs,
+    linear_embeddings,
+    nearest_neighbours,
+)
+from omitype.methods.consensus.levels import Cloud, Level, choose_k, explains_all, finest_distinct
+from omitype.methods.consensus.space import joint_space
+from omitype.methods.consensus.weighting import Weighting
+from omitype.methods.factors import agreed_factors
+from omitype.methods.kmeans import nearest_centre
+from omitype.methods.partitions import group_means
+from omitype.methods.screening import informative_omics
+from omitype.preprocess import Prepared
+
+MAX_PATIENTS = 2000
+MIN_PATIENTS_PER_OMICS = 100
+MIN_PATIENTS_PER_GROUP = 4
+# Fewer patients are too few to choose k, or to judge subtypes by.
+MIN_PATIENTS = 20
+# The range of k is widened by a step while the choice lies at its end.
+FIRST_MAX_K, MAX_K_STEP, LAST_MAX_K = 10, 6, 28
+# The weightings whose axes make up the space in which neighbours, gaps and fit are found.
+N_JOINED = 3
+
+
+class Survey:
+    """Clusterings of a cohort at each k. None of it depends on a seed.
+
+    Attributes
+    ----------
+    data
+        The cohort, without the omics that are only noise.
+    rows
+        The positions of the patients who are clustered here: all of them, or about `MAX_PATIENTS` of a larger cohort.
+    weighted
+        Those patients' principal axes under each weighting of the features.
+    """
+
+    def __init__(self, data: Prepared, members: Sequence[str] = (*LINEAR_MEMBERS,)) -> None:
+        self.data = data.subset(omics=informative_omics(data))
+        self.rows = _spread_sample(self.data)
+        sample = self.data.subset(self.rows)
+        self.weighting = Weighting.fit(sample)
+        self.weighted = [each.axes_only() for each in self.weighting(sample)]
+        self.members = members
+        self.space = joint_space(self.weighted[:N_JOINED])
+        self.neighbours = nearest_neighbours(self.space)
+        self._levels: dict[int, Level] = {}
+
+    @cached_property
+    def embeddings(self) -> list[Embeddings]:
+        """What is clustered, in batches."""
+        return map_tasks(lambda data: linear_embeddings(data, self.members), self.weighted, "Finding shared factors")
+
+    @cached_property
+    def cloud(self) -> Cloud | None:
+        return Cloud.of(self.weighted[:N_JOINED])
+
+    @property
+    def has_graded_omics(self) -> bool:
+        """Whether there is more than mutations and calls."""
+        return not all(view.is_discrete for view in self.data.views.values())
+
+    def level(self, k: int) -> Level:
+        self._reach(k)
+        return self.levels()[k]
+
+    def levels(self) -> dict[int, Level]:
+        """The best level at each k that has been tried."""
+        self._reach(2)
+        return self._levels | ({self._overlooked.runs.k: self._overlooked} if self._overlooked else {})
+
+    def best_k(self) -> int:
+        while (k := choose_k(self.levels())) + 2 > max(self._levels) and max(self._levels) < self._ceiling:
+            self._reach(k)
+        return self._overlooked.runs.k if self._overlooked else k
+
+    @cached_property
+    def own_groupings(self) -> dict[str, Level]:
+        """By omics, the finest distinct groups that it shows alone, for the omics that show any."""
+        names = [name for name, view in self.data.views.items() if not view.is_discrete]
+        found = map_tasks(self._own_grouping, names, "Looking at each omics alone")
+        return {name: level for name, level in zip(names, found, strict=True) if level}
+
+    @cached_property
+    def _overlooked(self) -> Level | None:
+        """Distinct groups that are all the structure there is, but that the best runs at their k do not find.
+
+        They may include a rare subtype, or show in one omics alone. Beside other structure, the latter may be a batch.
+        """
+        if self.cloud is None or not self.has_graded_omics:
+            return None
+        found = finest_distinct(self._levels)
+        joined = filter(None, (level.without_cuts(self.cloud, self.neighbours) for level in self._levels.values()))
+        finer = [level for level in joined if level.runs.k > (found.runs.k if found else 1)]
+        if finer or found or len(self.data.views) == 1:
+            return max(finer, key=lambda level: (level.runs.k, level.gain), default=None)
+        alone = [own for own in self.own_groupings.values() if explains_all(own, self._levels, self.cloud)]
+        return max(alone, key=lambda own: own.gain, default=None)
+
+    def _own_grouping(self, name: str) -> Level | None:
+        alone, rows = self.weighted[0].subset(omics=[name]), self.weighted[0].views[name].rows
+        if len(alone) < MIN_PATIENTS:
+            return None
+        max_k = min(FIRST_MAX_K - 2, len(alone) // MIN_PATIENTS_PER_GROUP)
+        runs, cloud = (
+            best_runs([linear_embeddings(alone, ["broad"])], nearest_neighbours(joint_space([alone])), max_k),
+            Cloud.of([alone]),
+        )
+        if (level := finest_distinct({k: Level.of(each, cloud) for k, each in runs.items()})) is None:
+            return None
+        # Patients who lack the omics join the group whose centre is nearest in the others.
+        labels = nearest_centre(self.space, group_means(self.space[rows], level.labels))
+        every_run = np.tile(labels, (len(level.runs.labels), 1))
+        labels[rows], every_run[:, rows] = level.labels, level.runs.votes().aligned(level.labels).memberships.argmax(2)
+        gain = self.cloud.gain(labels) if self.cloud else np.nan
+        return replace(level, runs=level.runs.relabelled(every_run, self.neighbours), labels=labels, gain=gain)
+
+    @property
+    def _ceiling(self) -> int:
+        return max(2, min(LAST_MAX_K, len(self.rows) // MIN_PATIENTS_PER_GROUP))
+
+    def _reach(self, k: int) -> None:
+        """Cluster a range that goes two beyond k, since the runs that merge their way down need the room."""
+        max_k = max(k, min(self._ceiling, FIRST_MAX_K + MAX_K_STEP * max(0, -((FIRST_MAX_K - k - 2) // MAX_K_STEP))))
+        if max_k > (reached := max(self._levels, default=0)):
+            found, cloud = (
+                best_runs(self.embeddings, self.neighbours, max_k),
+                self.cloud if self.has_graded_omics else None,
+            )
+            # Levels that had that room stay as they are.
+            self._levels |= {k: Level.of(runs, cloud) for k, runs in found.items() if k > reached - 2}
+
+
+def _spread_sample(data: Prepared) -> np.ndarray:
+    """Patients evenly spaced along the first shared factor, with enough of every omics among them."""
+    if len(data) <= MAX_PATIENTS:
+        return np.arange(len(data))
+    position = agreed_factors(data).scores[:, 0]
+    wanted = [
+        (np.arange(len(data)), MAX_PATIENTS),
+        *((view.rows, MIN_PATIENTS_PER_OMICS) for view in data.views.values()),
+    ]
+    ordered = [(rows[np.argsort(position[rows], kind="stable")], min(count, len(rows))) for rows, count in wanted]
+    return np.unique(np.concatenate([rows[np.arange(count) * len(rows) // count] for rows, count in ordered]))
