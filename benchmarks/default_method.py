@@ -1,211 +1,166 @@
-"""The claims made for the default method, its choice of k and its null test.
+"""The claims made for the default method, its choice of k and its verdict.
 
-python -m benchmarks.default_method [members] [auto-k] [noise] [nulls] [clear]
+python -m benchmarks.default_method [accuracy] [members] [noise] [nulls] [clear] [--cases FILE]
 """
 
 import argparse
+import runpy
+from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy import special
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-from benchmarks.panel import is_significant, load, nmi, panel_names, published_k, subsampled
-from omitype import Consensus, simulate
-from omitype.methods.consensus import elect
+from benchmarks import invented
+from benchmarks.panel import DATA, development_names, load, panel_names, published_k, subsampled
+from omitype import Consensus
+from omitype.methods.consensus.survey import Survey
 from omitype.methods.partitions import matching
-from omitype.methods.votes import Votes
 from omitype.preprocess import prepare
-from omitype.subtyping.evidence import weigh_k
+from omitype.subtyping.fitting import find_subtypes
 
 SEEDS = range(3)
-MEMBERS = Consensus().members
-COMBINATIONS = (
-    {"all members": MEMBERS}
-    | {f"without {name}": tuple(other for other in MEMBERS if other != name) for name in MEMBERS}
-    | {"linear members only": ("strong", "broad"), "deep members only": ("mocss", "dilcr")}
-    | {f"{name} alone": (name,) for name in MEMBERS}
-)
+SUBSAMPLES_PER_SEED = 2
+LINEAR = ("strong", "broad")
+REFINEMENTS = {
+    "none": None,
+    "axes": LINEAR,
+    "axes and MOCSS": (*LINEAR, "mocss"),
+    "axes and DILCR": (*LINEAR, "dilcr"),
+    "axes and both": Consensus().members,
+}
+CASE_NULLS = ("independent_mutations", "curved_continuum", "flat_continuum", "heavy_tails", "purity_gradient")
+CASE_SUBTYPES = {"in_one_omics": 3, "rare_subtype": 4, "twenty_patients": 3}
 
 
-def fit(views, k, seed):
-    return Consensus(k, random_state=seed).fit(views)
+def agreement(cohort, labels, prefix=""):
+    """NMI and ARI with the published subtypes, over the patients who have one."""
+    truth = cohort.clinical["subtype"].reindex(labels.index).dropna()
+    pair = truth, labels[truth.index]
+    return {f"{prefix}nmi": normalized_mutual_info_score(*pair), f"{prefix}ari": adjusted_rand_score(*pair)}
 
 
-def labels_of(fitted, members):
-    """What these members alone would elect; a member's runs do not depend on the others."""
-    if members == MEMBERS:
-        return pd.Series(fitted.labels_, fitted.samples_)
-    votes, kept = fitted.votes(), fitted.runs_["member"].isin(members).to_numpy()
-    return pd.Series(elect(Votes(votes.memberships[kept], votes.weights[kept]), 0), fitted.samples_)
+def in_parallel(function, items, arguments):
+    return Parallel(arguments.jobs)(delayed(function)(item) for item in items)
 
 
-def over_panel(function, arguments):
-    return Parallel(arguments.jobs)(delayed(function)(name, seed) for name in panel_names() for seed in SEEDS)
+def by_set(table):
+    """Means over the panel, the wide set and both, of a table indexed by cohort."""
+    sets = {"panel": panel_names(), "wide": development_names()[len(panel_names()) :], "all": development_names()}
+    return pd.DataFrame({title: table.loc[names].mean() for title, names in sets.items()}).T.round(3)
 
 
-def one_cohort_members(name, seed):
-    complete, everyone, k = load(name, "complete"), load(name), published_k(name)
-    full, on_all = fit(complete.views, k, seed), fit(everyone.views, k, seed)
-    refits = [fit(part.views, k, seed) for part in subsampled(complete, seed)]
-    scores = []
-    for title, members in COMBINATIONS.items():
-        labels, all_labels = labels_of(full, members), labels_of(on_all, members)
-        agreements = [adjusted_rand_score(labels[part.samples_], labels_of(part, members)) for part in refits]
-        scores.append(
-            {
-                "members": title,
-                "cohort": name,
-                "nmi_complete": nmi(complete, labels.index, labels),
-                "nmi_all": nmi(everyone, all_labels.index, all_labels),
-                "stability": np.mean(agreements),
-                "significant": is_significant(everyone, all_labels, seed) if members == MEMBERS else np.nan,
-            }
+def one_cohort(name):
+    cohort, rows, changes, answers = load(name), [], [], []
+    for seed in SEEDS:
+        own = find_subtypes(cohort.views, seed=seed)
+        given = own if own.k == published_k(name) else find_subtypes(cohort.views, k=published_k(name), seed=seed)
+        called = own.subtyping.subtypes
+        refits = [find_subtypes(part.views, seed=seed) for part in subsampled(cohort, seed)[:SUBSAMPLES_PER_SEED]]
+        again = [refit.subtyping.subtypes["subtype"] for refit in refits]
+        answers.append(called["subtype"])
+        rows.append(
+            {"k": own.k, "separated": own.subtyping.supported, "none": own.subtyping.structure == "none"}
+            | agreement(cohort, called["subtype"], "own_")
+            | agreement(cohort, given.subtyping.subtypes["subtype"], "given_")
+            | {"subsamples": np.mean([adjusted_rand_score(called["subtype"][each.index], each) for each in again])}
         )
-    changes = []
-    for part in refits:
-        rows = full.samples_.get_indexer(part.samples_)
-        changed = matching(part.labels_, full.labels_[rows], k)[part.labels_] != full.labels_[rows]
-        changes.append(pd.DataFrame({"confidence": full.probabilities_.max(axis=1)[rows], "changed": changed}))
-    return pd.DataFrame(scores), pd.concat(changes)
+        for refit in (refit.estimator for refit in refits if refit.k == own.k):
+            before = own.estimator.labels_[called.index.get_indexer(refit.samples_)]
+            kept = matching(refit.labels_, before, own.k)[refit.labels_] == before
+            changes.append(pd.DataFrame({"confidence": called["confidence"][refit.samples_].to_numpy(), "kept": kept}))
+    seeds = np.mean([adjusted_rand_score(answers[seed - 1], answers[seed]) for seed in SEEDS])
+    return pd.DataFrame(rows).astype(float).mean().to_dict() | {"seeds": seeds}, changes
+
+
+def accuracy(arguments):
+    """Agreement with the published subtypes beside the peers', stability, verdicts and confidence."""
+    rows, changes = zip(*in_parallel(one_cohort, development_names(), arguments), strict=True)
+    table = pd.DataFrame(rows, development_names())
+    print(table.round(2).to_string(), "\n\n", by_set(table).to_string(), "\n")
+    peers = pd.read_csv(DATA / "peers_k.tsv", sep="\t").groupby(["k_from", "method", "scaling"])
+    means = peers[["nmi", "ari"]].mean()[peers.size() == len(table)]
+    print(means.round(3).to_string(), "\n")
+    changes = pd.concat([part for parts in changes for part in parts])
+    bands = changes.groupby(pd.cut(changes["confidence"], [0, 0.5, 0.6, 0.7, 0.8, 0.9, 1.01]), observed=True)
+    print(bands.mean().assign(share=bands.size() / len(changes)).round(3).to_string(), "\n")
+    print("aml_amlsg:", [find_subtypes(load("aml_amlsg").views, seed=seed).subtyping.structure for seed in SEEDS])
+
+
+def one_cohort_members(name):
+    cohort, k, scores = load(name), published_k(name), {}
+    data = prepare(cohort).data
+    survey = Survey(data)
+    for title, members in REFINEMENTS.items():
+        if members is None:
+            found = [survey.level(k).runs.votes().consensus()]
+        else:
+            seeds = SEEDS if members != LINEAR else [0]
+            found = [Consensus(k, members=members, random_state=s).fit_surveyed(data, survey).labels_ for s in seeds]
+        scores[title] = pd.DataFrame([agreement(cohort, pd.Series(each, data.samples)) for each in found]).mean()
+    return pd.concat(scores)
 
 
 def members(arguments):
-    """Accuracy and stability with each set of members, and the calibration of confidence."""
-    scores, changes = map(pd.concat, zip(*over_panel(one_cohort_members, arguments), strict=True))
-    by_cohort = scores.groupby(["members", "cohort"], sort=False).mean()
-    print(by_cohort.loc["all members"].round(3).to_string(), "\n")
-    means = by_cohort.groupby("members", sort=False).mean()
-    print(means.assign(significant=means["significant"] * len(panel_names())).round(3).to_string(), "\n")
-    table = by_cohort["nmi_complete"].unstack()
-    picked = {name: table.drop(columns=name).mean(axis="columns").idxmax() for name in table}
-    held_out = np.mean([table.loc[choice, name] for name, choice in picked.items()])
-    print(f"Members picked on eleven cohorts, scored on the twelfth: NMI {held_out:.3f}; {set(picked.values())}\n")
-    bands = pd.cut(changes["confidence"], [0, 0.5, 0.6, 0.7, 0.8, 0.9, 1])
-    calibration = changes.groupby(bands, observed=True).agg(
-        share=("changed", "size"), confidence=("confidence", "mean"), kept=("changed", lambda flag: 1 - flag.mean())
-    )
-    print(calibration.assign(share=calibration["share"] / len(changes)).round(3).to_string())
+    """At the published k, by the space in which the vote is refined."""
+    table = pd.DataFrame(in_parallel(one_cohort_members, development_names(), arguments), development_names())
+    print(by_set(table).T.unstack(sort=False).to_string())
 
 
-def one_cohort_auto_k(name, seed):
-    row = {"cohort": name, "published_k": published_k(name)}
-    for patients in ("complete", "all"):
-        cohort = load(name, patients)
-        data = prepare(cohort).data
-        evidence = weigh_k(data, seed)
-        score = {k: nmi(cohort, data.samples, fit(data, k, seed).labels_) for k in {evidence.k, published_k(name)}}
-        row |= {f"k_{patients}": evidence.k, f"supported_{patients}": evidence.supported}
-        row |= {f"auto_{patients}": score[evidence.k], f"given_{patients}": score[published_k(name)]}
-    return row
-
-
-def auto_k(arguments):
-    """NMI at the k that the evidence favours, against that at the published k."""
-    table = pd.DataFrame(over_panel(one_cohort_auto_k, arguments)).groupby("cohort").mean()
-    print(table.round(2).to_string())
-    for patients in ("complete", "all"):
-        auto, given = table[f"auto_{patients}"].mean(), table[f"given_{patients}"].mean()
-        print(f"{patients}: {auto:.3f} against {given:.3f} ({auto / given:.0%})")
-
-
-def one_cohort_noise(name, seed):
-    cohort, rng = load(name, "complete"), np.random.default_rng(seed)
+def one_cohort_noise(name):
+    cohort, rng = load(name, "complete"), np.random.default_rng(0)
     extra = {
         "none": {},
         "independent values": {"noise": pd.DataFrame(rng.normal(size=(len(cohort.samples), 1000)), cohort.samples)},
         "mRNA of shuffled patients": {"noise": cohort.views["mrna"].set_axis(rng.permutation(cohort.samples))},
     }
-    fits = {title: fit(cohort.views | view, published_k(name), seed) for title, view in extra.items()}
-    return {title: nmi(cohort, cohort.samples, fitted.labels_) for title, fitted in fits.items()}
+    fits = {title: Consensus(published_k(name)).fit(cohort.views | view) for title, view in extra.items()}
+    return {title: agreement(cohort, pd.Series(fit.labels_, fit.samples_))["nmi"] for title, fit in fits.items()}
 
 
 def noise(arguments):
-    """NMI on complete patients with one more view, of noise."""
-    print(pd.DataFrame(over_panel(one_cohort_noise, arguments)).mean().round(3).to_string())
+    """NMI on the panel's complete patients with one more view, of noise."""
+    print(pd.DataFrame(in_parallel(one_cohort_noise, panel_names(), arguments)).mean().round(3).to_string())
 
 
-def template(name):
-    """A real cohort's normal scores, and each feature's values in order."""
-    parts = {}
-    for omics, table in load(name, "complete").views.items():
-        table = table.dropna(axis="columns")
-        table = table.loc[:, table.std() > 0]
-        scores = special.ndtri((table.rank().to_numpy() - 0.5) / len(table))
-        parts[omics] = (scores - scores.mean(axis=0)) / scores.std(axis=0), np.sort(table.to_numpy(), axis=0)
-    return parts
+def answer(make, number):
+    found = find_subtypes(make(number), seed=number)
+    return found.k, found.subtyping.structure
 
 
-def with_real_covariance(number, marginals, k=1):
-    """Gaussian patients with a panel cohort's covariance, k groups moving 15% of the features, then marginals."""
-    rng, size = np.random.default_rng([number, k]), 100 + 3 * number
-    parts = template(panel_names()[number % len(panel_names())])
-    n_real = len(next(iter(parts.values()))[0])
-    mixing = rng.normal(size=(size, n_real)) / np.sqrt(n_real)
-    shares = np.geomspace(rng.uniform(2, 5), 1, k)
-    groups = rng.choice(k, size, p=shares / shares.sum())
-    views = {}
-    for omics, (scores, ordered) in parts.items():
-        shifts = rng.choice([-1.5, 0, 1.5], (k, scores.shape[1]), p=[0.075, 0.85, 0.075])
-        latent = mixing @ scores + (shifts[groups] if k > 1 else 0)
-        if marginals == "real":
-            latent = np.take_along_axis(ordered, (special.ndtr(latent) * (n_real - 1)).astype(int), axis=0)
-        views[omics] = pd.DataFrame(np.exp(latent) if marginals == "log-normal" else latent)
-    return views
+def from_cases(path, name, number):
+    tables = runpy.run_path(path)["TRAPS"][name](np.random.default_rng(number))
+    return {name: table for name, table in tables.items() if name != "truth"}
 
 
-def simulated(number, k):
-    """`omitype simulate`, with subtypes up to five times each other's size; every other cohort lacks some omics."""
-    settings = {"size_ratio": 2 + number % 4, "missing_omics": 0.15 * (number // 5 % 2), "seed": 1000 + number}
-    return simulate.cohort(150 + 3 * number, k, **settings).views
-
-
-def skewed_continuum(number, shape):
-    """Six gamma-distributed factors under three omics: skewed in a way that no transform of features removes."""
-    rng = np.random.default_rng(number)
-    factors = (rng.gamma(shape, size=(300, 6)) - shape) / np.sqrt(shape) * np.geomspace(0.7, 0.2, 6)
-    return {name: pd.DataFrame(factors @ rng.normal(size=(6, 300)) + rng.normal(size=(300, 300))) for name in "abc"}
-
-
-def weigh_many(make, arguments):
-    def weigh(number):
-        return weigh_k(prepare(make(number)).data, number)
-
-    return Parallel(arguments.jobs)(delayed(weigh)(number) for number in range(arguments.cohorts))
+def cases(names, arguments):
+    return {name: partial(from_cases, arguments.cases, name) for name in names} if arguments.cases else {}
 
 
 def nulls(arguments):
-    """How often cohorts without subtypes are said to have some."""
-    kinds = {
-        "real covariance, real or log-normal marginals": lambda number: with_real_covariance(
-            number, ("real", "log-normal")[number // 12 % 2]
-        ),
-        "omitype simulate": lambda number: simulated(number, 1),
-        "factors of skewness 1": lambda number: skewed_continuum(number, 4),
-    }
-    for title, make in kinds.items():
-        print(f"{title}: supported in {sum(found.supported for found in weigh_many(make, arguments))}", flush=True)
+    """The verdicts on cohorts without subtypes."""
+    for title, make in (cases(CASE_NULLS, arguments) | invented.NULLS).items():
+        found = in_parallel(partial(answer, make), range(arguments.cohorts), arguments)
+        print(f"{title}: {dict(Counter(structure for _, structure in found))}", flush=True)
 
 
 def clear(arguments):
-    """How often k is right for 2 to 6 clear subtypes of unequal size."""
-    kinds = {
-        "real covariance": lambda number: with_real_covariance(number, "real", 2 + number % 5),
-        "omitype simulate": lambda number: simulated(number, 2 + number % 5),
-    }
-    for title, make in kinds.items():
-        found = weigh_many(make, arguments)
-        wrong = [(2 + number % 5, one.k) for number, one in enumerate(found) if one.k != 2 + number % 5]
-        supported = sum(one.supported for one in found)
-        print(f"{title}: k right in {len(found) - len(wrong)}, supported in {supported}; (true, chosen): {wrong}")
+    """How often k is right for clear subtypes."""
+    for title, make in (cases(CASE_SUBTYPES, arguments) | invented.PLANTED).items():
+        found = in_parallel(partial(answer, make), range(arguments.cohorts), arguments)
+        pairs = [(CASE_SUBTYPES.get(title, 2 + number % 5), k) for number, (k, _) in enumerate(found)]
+        wrong, verdicts = [pair for pair in pairs if pair[0] != pair[1]], Counter(structure for _, structure in found)
+        print(f"{title}: k right in {len(found) - len(wrong)}; {dict(verdicts)}; (true, chosen): {wrong}", flush=True)
 
 
 def main():
-    parts = {"members": members, "auto-k": auto_k, "noise": noise, "nulls": nulls, "clear": clear}
+    parts = {"accuracy": accuracy, "members": members, "noise": noise, "nulls": nulls, "clear": clear}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--cohorts", type=int, default=100, help="simulated cohorts of each kind")
+    parser.add_argument("--cases", help="a Python file whose TRAPS maps names to further generators of cohorts")
     parser.add_argument("--jobs", type=int, default=-1)
     arguments = parser.parse_args()
     for name in arguments.parts or parts:

@@ -33,6 +33,11 @@ def panel_names():
     return list(catalogue().query("panel == 1").index)
 
 
+def development_names():
+    """The panel, then the wide set."""
+    return panel_names() + list(catalogue().query("wide == 1").index)
+
+
 def published_k(name):
     return int(catalogue().loc[name, "k"])
 
