@@ -108,8 +108,16 @@ def test_overlapping_subtypes_are_graded():
 def test_the_verdict_is_on_the_subtypes_returned():
     found = find(simulate.cohort(150, 3, omics=OMICS, separation=8).views, k=10)
     assert (found.structure, found.supported) == ("none", False)
-    assert found.verdict.startswith("These 10 groups do not reproduce")
+    assert found.verdict.startswith("These 10 groups do not all reproduce")
     assert found.tables["splits"]["grade"][:2].tolist() == ["separated", "separated"]
+
+
+def test_the_verdict_names_the_one_split_that_has_no_gap():
+    rng, truth = np.random.default_rng(0), np.arange(160) % 3
+    table = rng.normal(size=(160, 150)) + shifted(truth, rng, 2.5)
+    table += np.outer(rng.uniform(-1, 1, 160) * (truth == 0), rng.normal(size=150))
+    found = find({"protein": pd.DataFrame(table)}, k=4)
+    assert found.verdict == "The 4 subtypes reproduce, and gaps separate them, except S4 from S3."
 
 
 def test_a_frequent_mutation_does_not_make_a_continuum_discrete():

@@ -70,10 +70,11 @@ class Evidence:
 
     def verdict(self) -> str:
         """A sentence or two on these very subtypes."""
+        if len(self.dissolved) == self.k:
+            return f"These {self.k} groups do not reproduce. None of them comes back when the patients are resampled."
         if self.dissolved:
-            which = "None of them comes" if len(self.dissolved) == self.k else f"{in_words(self.dissolved)} do not come"
-            which = which.replace(" do not", " does not") if len(self.dissolved) == 1 else which
-            return f"These {self.k} groups do not reproduce. {which} back when the patients are resampled."
+            which = f"{in_words(self.dissolved)} {'does' if len(self.dissolved) == 1 else 'do'}"
+            return f"These {self.k} groups do not all reproduce. {which} not come back when the patients are resampled."
         if self.structure == "none":
             return f"These {self.k} groups fit the data no better than cuts through a cohort without subtypes would."
         if self.structure == "graded":
@@ -82,9 +83,12 @@ class Evidence:
                 "may be parts of a continuum."
             )
         pairs = list(zip(self.splits, self.grades[: self.k - 1], strict=False))
-        apart = [f"{split.second.name} from {split.first.name}" for split, grade in pairs if grade.grade == "separated"]
-        if len(apart) == len(pairs):
+        apart = [split.name for split, grade in pairs if grade.grade == "separated"]
+        touching = [split.name for split, grade in pairs if grade.grade != "separated"]
+        if not touching:
             return f"The {self.k} subtypes reproduce, and gaps separate them."
+        if len(touching) < len(apart):
+            return f"The {self.k} subtypes reproduce, and gaps separate them, except {in_words(touching)}."
         return (
             f"The {self.k} subtypes reproduce. A gap separates {in_words(apart)}; none was found at the other splits."
         )
@@ -94,15 +98,15 @@ class Evidence:
         stability = self._stability(split) if split.k <= self.k else min(map(self._support, (first, second)))
         cloud, survey = self._survey.cloud, self._survey
         p = gaps.gap_p(cloud.of_group(first), cloud.of_group(second)) if cloud else 1.0
-        if survey.has_graded_omics:
-            finer = max(split.k, self.k)
+        finer = max(split.k, self.k)
+        if survey.has_continuous_omics:
             is_real = (self._gains[finer] - self._gains[split.k - 1]) / (finer - split.k + 1) > CHANCE_GAIN
         else:
             dependence = dependence_p(self._alterations, survey.weighted[0].present, first, second, self._seed)
             is_real = dependence * (self.k - 1) <= gaps.SIGNIFICANCE
             # Neighbouring genes change their copy number together, subtypes or not.
             p = p if self._has_copy_number else min(p, dependence)
-        p = min(1.0, p * (max(split.k, self.k) - 1))
+        p = min(1.0, p * (finer - 1))
         if stability < MIN_STABILITY:
             return Grade(stability, p, "none")
         return Grade(stability, p, "separated" if p <= gaps.SIGNIFICANCE else "graded" if is_real else "none")
@@ -124,10 +128,12 @@ class Evidence:
         return float(max(means))
 
     def _gain_by_level(self) -> dict[int, float]:
-        labels, gains, cloud = np.zeros(len(self._rows), dtype=int), {1: 0.0}, self._survey.cloud
-        for split in self.splits if cloud else ():
+        if (cloud := self._survey.cloud) is None:
+            return {}
+        labels, gains = np.zeros(len(self._rows), dtype=int), {1: 0.0}
+        for split in self.splits:
             labels[split.second.members[self._rows]] = split.k - 1
-            gains[split.k] = cloud.gain(labels) if cloud else 0.0
+            gains[split.k] = cloud.gain(labels)
         return gains
 
     @cached_property

@@ -148,8 +148,8 @@ def _notices(estimator: Method, data: Prepared, tables: Mapping[str, pd.DataFram
         )
     for omics, rows in tables.get("second_grouping", pd.DataFrame(columns=["omics"])).groupby("omics"):
         yield Notice(
-            f"A second grouping cuts across these subtypes: {rows['group'].nunique()} separated groups in {omics}. It "
-            "may be biology or a batch; the table second_grouping has each patient's group.",
+            f"A second grouping cuts across the tree of subtypes: {rows['group'].nunique()} separated groups in "
+            f"{omics}. It may be biology or a batch; the table second_grouping has each patient's group.",
             "caution",
         )
     yield from mismatch_notices(tables["sample_mismatches"])

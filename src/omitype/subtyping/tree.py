@@ -35,6 +35,10 @@ class Split:
     first: Branch
     second: Branch
 
+    @property
+    def name(self) -> str:
+        return f"{self.second.name} from {self.first.name}"
+
 
 def splits_above(labels: np.ndarray, survey: Survey, rows: np.ndarray) -> list[Split]:
     """The splits that lead to the subtypes, by average linkage on how often the survey's runs put them together.
@@ -71,14 +75,12 @@ def splits_below(labels: np.ndarray, survey: Survey) -> list[Split]:
         """The scatter between the halves, and for each member whether they are in the smaller."""
         own = points[members[rows]]
         if len(own) < MIN_PATIENTS_TO_SPLIT or len(np.unique(side := kmeans(own, 2, 0)[0])) < 2:
-            return 0.0, members[members]
+            return 0.0, np.zeros(members.sum(), dtype=bool)
         scatter = np.square(own[side == 0].mean(axis=0) - own[side == 1].mean(axis=0)).sum() * side.var() * len(own)
         if everyone is not None:
-            surveyed = everyone[rows[members[rows]]]
-            side, known = (
-                nearest_centre(everyone[members], group_means(surveyed, side)),
-                side,
-            )
+            # Patients who were not surveyed join the nearer half.
+            known = side
+            side = nearest_centre(everyone[members], group_means(everyone[rows[members[rows]]], known))
             side[np.isin(np.flatnonzero(members), rows)] = known
         return float(scatter), by_falling_size(side)[side] == 1
 

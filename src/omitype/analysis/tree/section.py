@@ -17,7 +17,7 @@ def _build(results: Results) -> Iterator[Block]:
         yield Finding(choice)
     for row in results.rows("splits", returned=True):
         if batch := cell_text(row.batch):
-            yield Finding(f"The split of {row.first} from {row.second} follows {_names(batch)}.", is_caution=True)
+            yield Finding(f"The split of {row.second} from {row.first} follows {_names(batch)}.", is_caution=True)
     yield from figures.tree_charts(results.tables)
     yield from _splits_tables(results)
     if results.has("survival_by_level"):
@@ -36,7 +36,7 @@ def _choice(results: Results) -> str:
     best = min(results.rows("k_evidence"), key=lambda row: row.rank)
     if results.summary.get("k_chosen_automatically"):
         return "The number of groups was chosen from the data; levels.tsv has coarser and finer ones."
-    return "" if best.chosen else f"The number of groups was given; from the data, it would have been {best.k}."
+    return "" if best.chosen else f"The number of groups was given; the data point to {best.k}."
 
 
 def _splits_tables(results: Results) -> Iterator[Table]:

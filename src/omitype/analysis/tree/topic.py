@@ -46,6 +46,8 @@ def on_choice(results: Results) -> Iterator[str]:
             f"nearest-neighbour graph less {COST_PER_SUBTYPE} a group. Groups that all lie at least {DISTINCT} "
             "standard deviations apart take precedence, unless they are fewer and hold further structure."
         )
+        if summary.get("method") == "consensus":
+            yield "The number was lowered if a subtype of the final vote did not reproduce."
         yield Citation("Newman and Girvan (2004), Finding and evaluating community structure, Physical Review E")
 
 
@@ -61,13 +63,15 @@ def _methods(results: Results) -> Iterator[str]:
         graded = "a mixture fitted the data better than chance cuts of one Gaussian would"
     else:
         gap = (
-            "its leading mutation went with others beyond burden, or burden showed a gap (permutation or binomial test"
+            "burden showed a gap or, in a cohort without copy-number calls, its leading mutation went with or against "
+            "others beyond burden (binomial or permutation test"
         )
-        graded = "its leading copy-number change went with others"
+        graded = "its leading alteration went with or against others"
     yield (
         f"A split counted as separated if {gap}, p ≤ {SIGNIFICANCE} after Bonferroni's correction), and otherwise as "
-        f"graded if {graded}; both require a mean Jaccard index of {MIN_STABILITY} under resampling. By the best grade "
-        f"of their splits, provided that each reproduced, the subtypes were {_GRADES[results.summary['structure']]}."
+        f"graded if {graded}; both require a mean Jaccard index of {MIN_STABILITY} under resampling. Subtypes that "
+        "all reproduced counted as separated if any split between them did, and otherwise took the grade of the first "
+        f"split. These were {_GRADES[results.summary['structure']]}."
     )
     yield Citation(
         "Hennig (2007), Cluster-wise assessment of cluster stability, Computational Statistics & Data Analysis"

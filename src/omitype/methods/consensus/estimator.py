@@ -1,6 +1,7 @@
 """The default method: the best of many linear clusterings, refined on the codes of two networks, vote."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Self
 
 import numpy as np
@@ -98,7 +99,7 @@ class Consensus(Method):
     def transform(self, views: OmicsInput) -> np.ndarray:
         """Place new patients in the space of `embedding_`, each regardless of the others. They may lack omics.
 
-        Rows are ordered as `fit` orders them.
+        Rows keep the tables' order if all list the same patients alike, and are otherwise sorted by ID.
         """
         data = self._prepared_like_fit(views)
         if not data.present[:, [name in self.omics_used_ for name in data.views]].any(axis=1).all():
@@ -155,7 +156,7 @@ class Consensus(Method):
 def _refined(points: np.ndarray, proposed: Votes) -> Mixtures:
     """A mixture started from each run, each on its own subsample."""
     n_runs = len(proposed.weights)
-    axes = np.arange(-(-n_runs // N_FOLDS)) % points.shape[1]
+    axes = np.arange(ceil(n_runs / N_FOLDS)) % points.shape[1]
     included = np.concatenate([systematic_subsamples(points[:, axis]) for axis in axes])[:n_runs]
     return MixtureFitter(points, included, SHRINKAGE).fit(proposed.memberships.mT, N_ROUNDS)
 

@@ -43,10 +43,10 @@ class Cloud:
 
     @classmethod
     def of(cls, weighted: list[Prepared]) -> Self | None:
-        """None for a cohort that has only mutations and calls."""
-        if not (graded := [name for name, view in weighted[0].views.items() if not view.is_discrete]):
+        """None for a cohort that has only mutations and calls, and no burden."""
+        if not (continuous := [name for name, view in weighted[0].views.items() if not view.is_discrete]):
             return None
-        parts = [each.subset(omics=graded) for each in weighted]
+        parts = [each.subset(omics=continuous) for each in weighted]
         return cls(weighted[0].samples.get_indexer(parts[0].samples), joint_space(parts, N_FACTORS))
 
     def of_group(self, members: np.ndarray) -> np.ndarray:

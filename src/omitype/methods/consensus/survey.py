@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class Survey:
         return Cloud.of(self.weighted[:N_JOINED])
 
     @property
-    def has_graded_omics(self) -> bool:
+    def has_continuous_omics(self) -> bool:
         """Whether there is more than mutations and calls."""
         return not all(view.is_discrete for view in self.data.views.values())
 
@@ -82,6 +83,7 @@ class Survey:
         return self._levels | ({self._overlooked.runs.k: self._overlooked} if self._overlooked else {})
 
     def best_k(self) -> int:
+        """The choice of k, after widening the range for as long as that lies near its end."""
         while (k := choose_k(self.levels())) + 2 > max(self._levels) and max(self._levels) < self._ceiling:
             self._reach(k)
         return self._overlooked.runs.k if self._overlooked else k
@@ -99,7 +101,7 @@ class Survey:
 
         They may include a rare subtype, or show in one omics alone. Beside other structure, the latter may be a batch.
         """
-        if self.cloud is None or not self.has_graded_omics:
+        if self.cloud is None or not self.has_continuous_omics:
             return None
         found = finest_distinct(self._levels)
         joined = filter(None, (level.without_cuts(self.cloud, self.neighbours) for level in self._levels.values()))
@@ -114,10 +116,8 @@ class Survey:
         if len(alone) < MIN_PATIENTS:
             return None
         max_k = min(FIRST_MAX_K - 2, len(alone) // MIN_PATIENTS_PER_GROUP)
-        runs, cloud = (
-            best_runs([linear_embeddings(alone, ["broad"])], nearest_neighbours(joint_space([alone])), max_k),
-            Cloud.of([alone]),
-        )
+        runs = best_runs([linear_embeddings(alone, ["broad"])], nearest_neighbours(joint_space([alone])), max_k)
+        cloud = Cloud.of([alone])
         if (level := finest_distinct({k: Level.of(each, cloud) for k, each in runs.items()})) is None:
             return None
         # Patients who lack the omics join the group whose centre is nearest in the others.
@@ -133,12 +133,11 @@ class Survey:
 
     def _reach(self, k: int) -> None:
         """Cluster a range that goes two beyond k, since the runs that merge their way down need the room."""
-        max_k = max(k, min(self._ceiling, FIRST_MAX_K + MAX_K_STEP * max(0, -((FIRST_MAX_K - k - 2) // MAX_K_STEP))))
+        steps = max(0, ceil((k + 2 - FIRST_MAX_K) / MAX_K_STEP))
+        max_k = max(k, min(self._ceiling, FIRST_MAX_K + steps * MAX_K_STEP))
         if max_k > (reached := max(self._levels, default=0)):
-            found, cloud = (
-                best_runs(self.embeddings, self.neighbours, max_k),
-                self.cloud if self.has_graded_omics else None,
-            )
+            found = best_runs(self.embeddings, self.neighbours, max_k)
+            cloud = self.cloud if self.has_continuous_omics else None
             # Levels that had that room stay as they are.
             self._levels |= {k: Level.of(runs, cloud) for k, runs in found.items() if k > reached - 2}
 
