@@ -115,7 +115,7 @@ def test_new_patients_are_placed_and_classified_each_alone(members):
     assert adjusted_rand_score(cohort.clinical["subtype"], np.r_[fitted.labels_, fitted.predict(new)]) > 0.9
     np.testing.assert_allclose(fitted.transform(new.subset(new.samples[:1])), fitted.transform(new)[:1], atol=1e-3)
     mrna = new.subset(omics=["mrna"])
-    assert adjusted_rand_score(mrna.clinical["subtype"], fitted.predict(mrna)) > 0.8
+    assert adjusted_rand_score(mrna.clinical["subtype"], fitted.predict(dict(mrna.views))) > 0.8
 
 
 def test_few_variable_genes_outweigh_many_quiet_ones():

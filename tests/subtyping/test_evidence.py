@@ -8,7 +8,7 @@ from scipy.stats.contingency import association, crosstab
 from sklearn.metrics import adjusted_rand_score
 
 from omitype import InputError, simulate
-from omitype.methods.consensus import gaps, survey
+from omitype.methods.consensus import gaps, sampling
 from omitype.preprocess import prepare
 from omitype.subtyping.fitting import find_subtypes, weigh_k
 from omitype.subtyping.omics import missingness_table
@@ -100,6 +100,23 @@ def test_a_gaussian_cloud_has_no_structure_even_with_skewed_features():
     assert verdict({name: np.exp(table) - 1 for name, table in views.items()})[1] != "separated"
 
 
+def test_replicates_do_not_make_gaps():
+    rng = np.random.default_rng(0)
+    views = measured(rng.normal(size=(45, 3)), rng)
+    found = find(
+        {name: pd.DataFrame(rng.normal(table.to_numpy().repeat(3, axis=0), 0.1)) for name, table in views.items()}
+    )
+    assert (found.structure, len(found.subtypes)) == ("none", 135)
+    assert any(notice.message.startswith("90 samples are nearly identical") for notice in found.notices)
+
+
+def test_a_few_hypermutated_tumours_are_found_beside_a_continuum():
+    rng, truth = np.random.default_rng(0), np.arange(150) < 15
+    table = pd.DataFrame(rng.random((150, 1500)) < np.where(truth, 0.2, 0.01)[:, None]).add_prefix("g")
+    found = find(measured(rng.normal(size=(150, 3)), rng) | {"mutation": table})
+    assert (found.structure, recovery(truth, found.subtypes["subtype"])) == ("separated", 1)
+
+
 def test_overlapping_subtypes_are_graded():
     found = find(simulate.cohort(500, 3, omics=OMICS, separation=2.8).views, k=3)
     assert (found.structure, found.supported) == ("graded", False)
@@ -177,15 +194,15 @@ def test_a_grouping_that_cuts_across_is_reported_with_its_omics():
     rng, first, second = np.random.default_rng(0), np.arange(180) % 3, np.arange(180) // 90
     groupings = {"mrna": first, "protein": first, "mirna": second}
     views = {name: pd.DataFrame(rng.normal(size=(180, 150)) + shifted(own, rng)) for name, own in groupings.items()}
-    found = find(views, k=3)
+    found = find(views)
     crossing = found.tables["second_grouping"]
     assert recovery(first, found.subtypes["subtype"]) == 1
     assert (set(crossing["omics"]), recovery(second, crossing.set_index("sample")["group"])) == ({"mirna"}, 1)
 
 
 def test_a_large_cohort_is_surveyed_by_a_sample_and_labelled_whole(monkeypatch):
-    monkeypatch.setattr(survey, "MAX_PATIENTS", 120)
-    monkeypatch.setattr(survey, "MIN_PATIENTS_PER_OMICS", 20)
+    monkeypatch.setattr(sampling, "MAX_PATIENTS", 120)
+    monkeypatch.setattr(sampling, "MIN_PATIENTS_PER_OMICS", 20)
     cohort = simulate.cohort(400, 3, omics=OMICS, separation=9, missing_omics=0.1)
     found = find_subtypes(cohort.views).subtyping
     assert adjusted_rand_score(cohort.clinical["subtype"], found.subtypes["subtype"]) > 0.95

@@ -17,6 +17,9 @@ from omitype.subtyping.mutations import alterations, dependence_p
 from omitype.subtyping.subtypes import Structure, Subtyping
 from omitype.subtyping.tree import Split
 
+# Below the stability that k is chosen by, since a level that barely passed there would fail here under some seeds.
+DISSOLVED = 0.4
+
 
 @dataclass(frozen=True)
 class Grade:
@@ -47,7 +50,7 @@ class Evidence:
         self.k, self.splits = int(labels.max()) + 1, splits
         self._gains = self._gain_by_level()
         self.grades = [self._grade(split) for split in splits]
-        self.dissolved = subtype_names(np.flatnonzero(votes.jaccard(labels) < MIN_STABILITY)).tolist()
+        self.dissolved = subtype_names(np.flatnonzero(votes.jaccard(labels) < DISSOLVED)).tolist()
 
     @property
     def gap_p(self) -> float:

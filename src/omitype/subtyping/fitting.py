@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omitype.cohort import Cohort
-from omitype.core.notices import Notice
+from omitype.core.notices import Notice, examples
 from omitype.methods.base import Method
 from omitype.methods.consensus import Consensus
 from omitype.methods.consensus.levels import MIN_STABILITY
@@ -16,7 +16,6 @@ from omitype.methods.consensus.survey import MIN_PATIENTS, Survey
 from omitype.methods.partitions import by_falling_size
 from omitype.methods.registry import DEFAULT_METHOD, create
 from omitype.methods.screening import is_linked
-from omitype.methods.votes import Votes
 from omitype.preprocess import Missing, Preparation, Prepared, ViewOptions, prepare
 from omitype.subtyping.evidence import Evidence, k_table
 from omitype.subtyping.mismatches import find_mismatches, mismatch_notices
@@ -28,6 +27,7 @@ from omitype.subtyping.tables import consensus_table, stability_table, subtypes_
 from omitype.subtyping.tree import flows_table, levels_table, splits_above, splits_below
 
 MIN_SUBTYPE_SIZE = 5
+MANY_REPLICATES = 0.02
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,11 @@ def find_subtypes(
     survey = Survey(data)
     can_judge = len(data) >= MIN_PATIENTS
     automatic = k is None and can_judge
-    k = k or (survey.best_k() if can_judge else 2)
-    labels, votes = _cluster(estimator, k, data, survey, seed)
-    # The refinement can dissolve a subtype that the survey's runs kept.
-    while automatic and isinstance(estimator, Consensus) and k > 2 and votes.jaccard(labels).min() < MIN_STABILITY:
-        k -= 1
-        labels, votes = _cluster(estimator, k, data, survey, seed)
+    best_k = survey.best_k() if can_judge else 2
+    k = k or best_k
+    estimator.set_params(n_clusters=k)
+    labels = (estimator.fit_surveyed(data, survey) if isinstance(estimator, Consensus) else estimator.fit(data)).labels_
+    votes = resampled_votes(estimator, data, seed)
     subtypes = subtypes_table(data, labels, votes)
     confidence = subtypes["confidence"].to_numpy()
     clustered = list(getattr(estimator, "omics_used_", data.views))
@@ -85,18 +84,12 @@ def find_subtypes(
     if can_judge:
         evidence = Evidence(survey, labels, votes, splits, survey.rows, seed)
         subtyping = evidence.recorded_in(subtyping)
-        tables["k_evidence"] = k_table(survey, k, k if automatic else survey.best_k())
+        tables["k_evidence"] = k_table(survey, k, best_k)
         tables["splits"] = splits_table(evidence, survey, preparation.preprocessor.features)
         tables["second_grouping"] = second_groupings(survey, splits[: k - 1])
-    notices = (*preparation.notices, *_notices(estimator, data, tables))
+    notices = (*preparation.notices, *_notices(estimator, data, survey.replicates, tables))
     tables = {name: table for name, table in (tables | estimator.tables()).items() if len(table)}
     return Fit(replace(subtyping, tables=tables, notices=notices), estimator, preparation, k)
-
-
-def _cluster(estimator: Method, k: int, data: Prepared, survey: Survey, seed: int) -> tuple[np.ndarray, Votes]:
-    estimator.set_params(n_clusters=k)
-    fitted = estimator.fit_surveyed(data, survey) if isinstance(estimator, Consensus) else estimator.fit(data)
-    return fitted.labels_, resampled_votes(fitted, data, seed)
 
 
 def weigh_k(data: Prepared, seed: int = 0) -> tuple[int, Subtyping]:
@@ -139,7 +132,9 @@ def prepare_for(
     return preparation
 
 
-def _notices(estimator: Method, data: Prepared, tables: Mapping[str, pd.DataFrame]) -> Iterator[Notice]:
+def _notices(
+    estimator: Method, data: Prepared, replicates: pd.Index, tables: Mapping[str, pd.DataFrame]
+) -> Iterator[Notice]:
     if len(data) < MIN_PATIENTS:
         yield Notice(
             f"{len(data)} patients are too few to choose the number of subtypes or to test whether there are any; "
@@ -151,6 +146,13 @@ def _notices(estimator: Method, data: Prepared, tables: Mapping[str, pd.DataFram
             f"A second grouping cuts across the tree of subtypes: {rows['group'].nunique()} separated groups in "
             f"{omics}. It may be biology or a batch; the table second_grouping has each patient's group.",
             "caution",
+        )
+    if len(replicates):
+        yield Notice(
+            f"{len(replicates)} samples are nearly identical to another ({examples(replicates)}), and were left out of "
+            "the choice of k and the test for gaps. If they are replicates, keep one of each: every other test counts "
+            "them as separate patients.",
+            "caution" if len(replicates) > MANY_REPLICATES * len(data) else "info",
         )
     yield from mismatch_notices(tables["sample_mismatches"])
     for (name, view), linked in zip(data.views.items(), is_linked(data), strict=True):

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from omitype.methods.consensus import gaps
+from omitype.methods.consensus.levels import SAME_GROUPING
 from omitype.methods.consensus.survey import Survey
+from omitype.methods.consensus.weighting import BURDEN_SUFFIX
 from omitype.methods.factors import n_factors
 from omitype.methods.kmeans import nearest_centre
 from omitype.methods.partitions import adjusted_rand, by_falling_size
@@ -19,7 +21,6 @@ MIN_DISTANCE = 1.7
 N_MARKERS = 3
 # Two groupings cross where two groups of each share at least this much of the smaller, in all four ways.
 MIN_OVERLAP = 0.15
-SAME_GROUPING = 0.8
 
 
 def splits_table(evidence: Evidence, survey: Survey, features: Mapping[str, pd.Index]) -> pd.DataFrame:
@@ -70,13 +71,14 @@ def second_groupings(survey: Survey, splits: list[Split]) -> pd.DataFrame:
 
 def _grouping_table(survey: Survey, names: list[str], labels: np.ndarray) -> pd.DataFrame:
     """For all who have the first of these omics. Those who were not surveyed go by their nearest centre in it."""
-    view, known = survey.data.views[names[0]], pd.Series(labels, survey.rows)
+    view, known = survey.data.views[names[0].removesuffix(BURDEN_SUFFIX)], pd.Series(labels, survey.rows)
     groups, scores = known.reindex(view.rows), view.axes.scores[:, : n_factors(len(view.rows))]
     centres = pd.DataFrame(scores, view.rows).groupby(groups).mean()
     nearest = pd.Series(centres.index[nearest_centre(scores, centres.to_numpy())], view.rows)
     numbers = np.unique(groups.fillna(nearest), return_inverse=True)[1]
     names_of_groups = [f"G{number + 1}" for number in by_falling_size(numbers)[numbers]]
-    return pd.DataFrame({"omics": ",".join(names), "sample": survey.data.samples[view.rows], "group": names_of_groups})
+    omics = ",".join(name.replace(BURDEN_SUFFIX, " burden") for name in names)
+    return pd.DataFrame({"omics": omics, "sample": survey.data.samples[view.rows], "group": names_of_groups})
 
 
 def _crosses(labels: np.ndarray, first: np.ndarray, second: np.ndarray) -> bool:

@@ -11,6 +11,7 @@ from omitype.analysis.tree.section import SECTION
 from omitype.methods.consensus.gaps import SIGNIFICANCE
 from omitype.methods.consensus.levels import COST_PER_SUBTYPE, DISTINCT, MIN_STABILITY
 from omitype.report.blocks import Citation, Results
+from omitype.subtyping.evidence import DISSOLVED
 
 _GRADES = {"separated": "separated", "graded": "graded", "none": "without evidence"}
 
@@ -44,10 +45,9 @@ def on_choice(results: Results) -> Iterator[str]:
             "mixtures on subsamples of the omics' shared factors. The rule takes the largest number at which every "
             f"group reproduces (mean Jaccard index at least {MIN_STABILITY}), up to the peak of modularity on the "
             f"nearest-neighbour graph less {COST_PER_SUBTYPE} a group. Groups that all lie at least {DISTINCT} "
-            "standard deviations apart take precedence, unless they are fewer and hold further structure."
+            "standard deviations apart take precedence, unless they are fewer and hold further structure, or only "
+            "combine coarser groups with a grouping of one omics."
         )
-        if summary.get("method") == "consensus":
-            yield "The number was lowered if a subtype of the final vote did not reproduce."
         yield Citation("Newman and Girvan (2004), Finding and evaluating community structure, Physical Review E")
 
 
@@ -70,8 +70,8 @@ def _methods(results: Results) -> Iterator[str]:
     yield (
         f"A split counted as separated if {gap}, p ≤ {SIGNIFICANCE} after Bonferroni's correction), and otherwise as "
         f"graded if {graded}; both require a mean Jaccard index of {MIN_STABILITY} under resampling. Subtypes that "
-        "all reproduced counted as separated if any split between them did, and otherwise took the grade of the first "
-        f"split. These were {_GRADES[results.summary['structure']]}."
+        f"all had an index of at least {DISSOLVED} counted as separated if any split between them did, and otherwise "
+        f"took the grade of the first split. These were {_GRADES[results.summary['structure']]}."
     )
     yield Citation(
         "Hennig (2007), Cluster-wise assessment of cluster stability, Computational Statistics & Data Analysis"

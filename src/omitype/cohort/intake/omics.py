@@ -51,7 +51,9 @@ def measurements(
     """
     said: list[Notice] = []
     cleaned = values.without_codes(name, table, known is not None, said)
-    if strays := sorted(set(columns.strays(cleaned, by_name=not name.startswith("omics_"))).difference(known or ())):
+    if strays := sorted(
+        set(columns.strays(cleaned, by_name=not name.startswith("omics_"))).difference(() if known is None else known)
+    ):
         message = f"{name}: unlike its features, so taken as clinical, and not clustered: {examples(strays, 6)}."
         said = [Notice(message)]
         # Again, because a stray's size can hide a code.

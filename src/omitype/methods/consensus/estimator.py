@@ -1,7 +1,6 @@
 """The default method: the best of many linear clusterings, refined on the codes of two networks, vote."""
 
 from collections.abc import Sequence
-from math import ceil
 from typing import Self
 
 import numpy as np
@@ -11,19 +10,16 @@ from omitype.core.errors import InputError
 from omitype.methods.base import Method, OmicsInput, Seed, caller_order
 from omitype.methods.consensus.candidates import LINEAR_MEMBERS, N_KEPT
 from omitype.methods.consensus.refinement import DEEP_MEMBERS, Encoder
-from omitype.methods.consensus.runs import N_FOLDS, systematic_subsamples
+from omitype.methods.consensus.runs import refined
 from omitype.methods.consensus.space import Components
 from omitype.methods.consensus.survey import Survey
 from omitype.methods.description import Description, in_words
 from omitype.methods.factors import N_FACTORS
-from omitype.methods.mixture import MixtureFitter, Mixtures
 from omitype.methods.partitions import by_falling_size
 from omitype.methods.registry import create
 from omitype.methods.votes import Votes
 from omitype.preprocess import Prepared
 
-SHRINKAGE = 0.4
-N_ROUNDS = 20
 MIN_GROUP_SIZE = 5
 
 
@@ -141,7 +137,7 @@ class Consensus(Method):
         runs = survey.level(self.n_clusters).runs
         proposed = runs.votes()
         self.runs_ = pd.DataFrame({"member": runs.members, "weight": proposed.weights})
-        self._mixtures = _refined(points, proposed)
+        self._mixtures = refined(points, proposed)
 
         embedding = points if len(points) == len(data) else self._encoder.transform(data)
         labels = _settled(self._vote_on(embedding))
@@ -151,14 +147,6 @@ class Consensus(Method):
 
     def _vote_on(self, points: np.ndarray) -> Votes:
         return Votes(self._mixtures.memberships(points.T).mT, self.runs_["weight"].to_numpy())
-
-
-def _refined(points: np.ndarray, proposed: Votes) -> Mixtures:
-    """A mixture started from each run, each on its own subsample."""
-    n_runs = len(proposed.weights)
-    axes = np.arange(ceil(n_runs / N_FOLDS)) % points.shape[1]
-    included = np.concatenate([systematic_subsamples(points[:, axis]) for axis in axes])[:n_runs]
-    return MixtureFitter(points, included, SHRINKAGE).fit(proposed.memberships.mT, N_ROUNDS)
 
 
 def _settled(votes: Votes) -> np.ndarray:

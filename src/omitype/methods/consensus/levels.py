@@ -1,6 +1,6 @@
 """How good a cohort's division into each number of groups is, and the number that a researcher would publish."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Self
@@ -14,7 +14,7 @@ from omitype.methods.consensus.candidates import Runs
 from omitype.methods.consensus.space import joint_space
 from omitype.methods.factors import N_FACTORS
 from omitype.methods.mixture import MixtureFitter
-from omitype.methods.partitions import group_means, one_hot
+from omitype.methods.partitions import adjusted_rand, group_means, one_hot
 from omitype.preprocess import Prepared
 
 # The mean Jaccard index under which a group counts as dissolved by resampling (Hennig 2007).
@@ -29,6 +29,8 @@ CHANCE_GAIN = 1.5
 MAX_CHANCE_GAIN = 2.0
 # Beside distinct groups, a share of their gain that mere skewness within them reaches.
 NEGLIGIBLE_SHARE = 0.1
+# The adjusted Rand index above which two labellings are one grouping.
+SAME_GROUPING = 0.8
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,12 @@ class Level:
     def score(self) -> float:
         return float(self.runs.leading.modularity.mean()) - COST_PER_SUBTYPE * self.runs.k
 
+    def improves_on(self, coarser: "Level | None") -> bool:
+        """Whether this level has more groups, and they gain more than chance."""
+        if coarser is None:
+            return True
+        return 0 < MAX_CHANCE_GAIN * (self.runs.k - coarser.runs.k) < self.gain - coarser.gain
+
     def accounts_for(self, finer: "Level") -> bool:
         """Whether the further groups of a finer level gain nothing to speak of beside these."""
         negligible = max(CHANCE_GAIN, NEGLIGIBLE_SHARE * self.gain / (self.runs.k - 1))
@@ -127,8 +135,12 @@ class Level:
 
 
 def finest_distinct(levels: Mapping[int, Level]) -> Level | None:
-    """The finest level at which every two groups lie well apart."""
-    return next((levels[k] for k in sorted(levels, reverse=True) if levels[k].is_distinct), None)
+    """The finest level at which every two groups lie well apart, and not by a lucky cut through a small one."""
+    best = None
+    for k in sorted(levels):
+        if levels[k].is_distinct and levels[k].improves_on(best):
+            best = levels[k]
+    return best
 
 
 def finest_useful(levels: Mapping[int, Level]) -> int:
@@ -154,3 +166,16 @@ def explains_all(own: Level, levels: Mapping[int, Level], cloud: Cloud) -> bool:
     """Whether, within one omics' distinct groups, what the omics agree on is no more than a Gaussian cloud."""
     rest = cloud.within(own.labels)
     return all(rest.gain(levels[k].labels) / (k - 1) < MAX_CHANCE_GAIN for k in range(2, finest_useful(levels) + 1))
+
+
+def without_crossing(k: int, levels: Mapping[int, Level], own_groupings: Sequence[Level]) -> int:
+    """The coarser k, if the groups at k are just those cut across by a grouping that only one omics shows."""
+    coarser = [levels[each] for each in range(k - 1, 1, -1) if levels[each].is_distinct]
+    for own in sorted(own_groupings, key=lambda own: own.runs.k):
+        if sum(adjusted_rand(own.labels, other.labels) > SAME_GROUPING for other in own_groupings) > 1:
+            continue
+        for level in coarser:
+            combined = level.labels * own.runs.k + own.labels
+            if level.runs.k * own.runs.k == k and adjusted_rand(combined, levels[k].labels) > SAME_GROUPING:
+                return level.runs.k
+    return k

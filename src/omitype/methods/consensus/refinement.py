@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from omitype.core.parallel import map_tasks
+from omitype.methods.consensus.sampling import MAX_PATIENTS
 from omitype.methods.consensus.space import Components, JoinedAxes
-from omitype.methods.consensus.survey import MAX_PATIENTS, N_JOINED, Survey
+from omitype.methods.consensus.survey import N_JOINED, Survey
 from omitype.methods.consensus.weighting import Weighting
 from omitype.methods.registry import create
 from omitype.preprocess import Prepared

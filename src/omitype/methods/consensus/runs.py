@@ -4,15 +4,19 @@ Nothing here is random, so the runs do not depend on the seed. They differ by em
 """
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
 from omitype.methods.mixture import MixtureFitter, Mixtures
+from omitype.methods.votes import Votes
 
 SHRINKAGE = 0.75
 N_FOLDS = 5
 KMEANS_ROUNDS = 6
 MIXTURE_ROUNDS = 10
+REFINING_SHRINKAGE = 0.4
+REFINING_ROUNDS = 20
 # The power of Ward's size term in the cost of a merge, taken in turn. A low one keeps small, distant groups.
 SIZE_POWERS = (1, 0.25)
 
@@ -43,6 +47,14 @@ def cluster_at_every_k(embeddings: Sequence[np.ndarray], max_k: int) -> dict[int
     for _ in range(2, max_k):
         mixtures, memberships = settle(_merge_nearest(mixtures, memberships))
     return {k: np.concatenate(labels, axis=1).astype(np.int16) for k, labels in found.items()}
+
+
+def refined(points: np.ndarray, proposed: Votes) -> Mixtures:
+    """A mixture in a richer space, started from each run and each on its own subsample."""
+    n_runs = len(proposed.weights)
+    axes = np.arange(ceil(n_runs / N_FOLDS)) % points.shape[1]
+    included = np.concatenate([systematic_subsamples(points[:, axis]) for axis in axes])[:n_runs]
+    return MixtureFitter(points, included, REFINING_SHRINKAGE).fit(proposed.memberships.mT, REFINING_ROUNDS)
 
 
 def _split_widest(fitter: MixtureFitter, memberships: np.ndarray) -> np.ndarray:

@@ -15,17 +15,22 @@ from omitype.methods.consensus.candidates import (
     linear_embeddings,
     nearest_neighbours,
 )
-from omitype.methods.consensus.levels import Cloud, Level, choose_k, explains_all, finest_distinct
+from omitype.methods.consensus.levels import (
+    Cloud,
+    Level,
+    choose_k,
+    explains_all,
+    finest_distinct,
+    without_crossing,
+)
+from omitype.methods.consensus.sampling import are_replicates, spread_sample
 from omitype.methods.consensus.space import joint_space
 from omitype.methods.consensus.weighting import Weighting
-from omitype.methods.factors import agreed_factors
 from omitype.methods.kmeans import nearest_centre
 from omitype.methods.partitions import group_means
 from omitype.methods.screening import informative_omics
 from omitype.preprocess import Prepared
 
-MAX_PATIENTS = 2000
-MIN_PATIENTS_PER_OMICS = 100
 MIN_PATIENTS_PER_GROUP = 4
 # Fewer patients are too few to choose k, or to judge subtypes by.
 MIN_PATIENTS = 20
@@ -43,14 +48,18 @@ class Survey:
     data
         The cohort, without the omics that are only noise.
     rows
-        The positions of the patients who are clustered here: all of them, or about `MAX_PATIENTS` of a larger cohort.
+        The positions of the patients who are clustered here: all but `replicates`, or a sample of a large cohort.
+    replicates
+        The IDs of samples that all but repeat another.
     weighted
         Those patients' principal axes under each weighting of the features.
     """
 
     def __init__(self, data: Prepared, members: Sequence[str] = (*LINEAR_MEMBERS,)) -> None:
         self.data = data.subset(omics=informative_omics(data))
-        self.rows = _spread_sample(self.data)
+        rows = spread_sample(self.data)
+        repeated = are_replicates(self.data.subset(rows))
+        self.rows, self.replicates = rows[~repeated], self.data.samples[rows[repeated]]
         sample = self.data.subset(self.rows)
         self.weighting = Weighting.fit(sample)
         self.weighted = [each.axes_only() for each in self.weighting(sample)]
@@ -86,12 +95,16 @@ class Survey:
         """The choice of k, after widening the range for as long as that lies near its end."""
         while (k := choose_k(self.levels())) + 2 > max(self._levels) and max(self._levels) < self._ceiling:
             self._reach(k)
-        return self._overlooked.runs.k if self._overlooked else k
+        if self._overlooked:
+            k = self._overlooked.runs.k
+        if self.levels()[k].is_distinct:
+            return without_crossing(k, self.levels(), list(self.own_groupings.values()))
+        return k
 
     @cached_property
     def own_groupings(self) -> dict[str, Level]:
-        """By omics, the finest distinct groups that it shows alone, for the omics that show any."""
-        names = [name for name, view in self.data.views.items() if not view.is_discrete]
+        """By omics or burden, the finest distinct groups that it shows alone, if any."""
+        names = [name for name, view in self.weighted[0].views.items() if not view.is_discrete]
         found = map_tasks(self._own_grouping, names, "Looking at each omics alone")
         return {name: level for name, level in zip(names, found, strict=True) if level}
 
@@ -105,7 +118,7 @@ class Survey:
             return None
         found = finest_distinct(self._levels)
         joined = filter(None, (level.without_cuts(self.cloud, self.neighbours) for level in self._levels.values()))
-        finer = [level for level in joined if level.runs.k > (found.runs.k if found else 1)]
+        finer = [level for level in joined if level.improves_on(found)]
         if finer or found or len(self.data.views) == 1:
             return max(finer, key=lambda level: (level.runs.k, level.gain), default=None)
         alone = [own for own in self.own_groupings.values() if explains_all(own, self._levels, self.cloud)]
@@ -140,16 +153,3 @@ class Survey:
             cloud = self.cloud if self.has_continuous_omics else None
             # Levels that had that room stay as they are.
             self._levels |= {k: Level.of(runs, cloud) for k, runs in found.items() if k > reached - 2}
-
-
-def _spread_sample(data: Prepared) -> np.ndarray:
-    """Patients evenly spaced along the first shared factor, with enough of every omics among them."""
-    if len(data) <= MAX_PATIENTS:
-        return np.arange(len(data))
-    position = agreed_factors(data).scores[:, 0]
-    wanted = [
-        (np.arange(len(data)), MAX_PATIENTS),
-        *((view.rows, MIN_PATIENTS_PER_OMICS) for view in data.views.values()),
-    ]
-    ordered = [(rows[np.argsort(position[rows], kind="stable")], min(count, len(rows))) for rows, count in wanted]
-    return np.unique(np.concatenate([rows[np.arange(count) * len(rows) // count] for rows, count in ordered]))
