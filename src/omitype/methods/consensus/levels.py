@@ -14,7 +14,7 @@ from omitype.methods.consensus.candidates import Runs
 from omitype.methods.consensus.space import joint_space
 from omitype.methods.factors import N_FACTORS
 from omitype.methods.mixture import MixtureFitter
-from omitype.methods.partitions import adjusted_rand, group_means, one_hot
+from omitype.methods.partitions import adjusted_rand, cross_table, group_means, one_hot
 from omitype.preprocess import Prepared
 
 # The mean Jaccard index under which a group counts as dissolved by resampling (Hennig 2007).
@@ -113,6 +113,11 @@ class Level:
         if coarser is None:
             return True
         return 0 < MAX_CHANCE_GAIN * (self.runs.k - coarser.runs.k) < self.gain - coarser.gain
+
+    def holds(self, other: "Level") -> bool:
+        """Whether the other's groups are, near enough, unions of these."""
+        commonest = cross_table(self.labels, other.labels, max(self.runs.k, other.runs.k)).argmax(axis=1)
+        return adjusted_rand(commonest[self.labels], other.labels) > SAME_GROUPING
 
     def accounts_for(self, finer: "Level") -> bool:
         """Whether the further groups of a finer level gain nothing to speak of beside these."""

@@ -16,7 +16,7 @@ N_FOLDS = 5
 KMEANS_ROUNDS = 6
 MIXTURE_ROUNDS = 10
 REFINING_SHRINKAGE = 0.4
-REFINING_ROUNDS = 20
+REFINING_ROUNDS = 12
 # The power of Ward's size term in the cost of a merge, taken in turn. A low one keeps small, distant groups.
 SIZE_POWERS = (1, 0.25)
 
