@@ -95,11 +95,12 @@ def one_cohort_members(name):
     survey = Survey(data)
     for title, members in REFINEMENTS.items():
         if members is None:
-            found = [survey.level(k).runs.votes().consensus()]
+            found = [pd.Series(survey.level(k).runs.votes().consensus(), data.samples[survey.rows])]
         else:
             seeds = SEEDS if members != LINEAR else [0]
-            found = [Consensus(k, members=members, random_state=s).fit_surveyed(data, survey).labels_ for s in seeds]
-        scores[title] = pd.DataFrame([agreement(cohort, pd.Series(each, data.samples)) for each in found]).mean()
+            fits = (Consensus(k, members=members, random_state=seed).fit_surveyed(data, survey) for seed in seeds)
+            found = [pd.Series(fit.labels_, data.samples) for fit in fits]
+        scores[title] = pd.DataFrame([agreement(cohort, labels) for labels in found]).mean()
     return pd.concat(scores)
 
 

@@ -25,10 +25,12 @@ COST_PER_SUBTYPE = 0.015
 DISTINCT = 4.5
 # The gain in log-likelihood per parameter. Cutting a Gaussian cloud gains about 1.
 CHANCE_GAIN = 1.5
-# The same for the best of several levels.
+# What such a cut hardly ever reaches.
 MAX_CHANCE_GAIN = 2.0
 # Beside distinct groups, a share of their gain that mere skewness within them reaches.
 NEGLIGIBLE_SHARE = 0.1
+# How many times more than the rest a grouping of one omics must gain, to stand for the whole cohort.
+DOMINANCE = 3
 # The adjusted Rand index above which two labellings are one grouping.
 SAME_GROUPING = 0.8
 
@@ -167,10 +169,10 @@ def choose_k(levels: Mapping[int, Level]) -> int:
     return k if distinct.accounts_for(levels[min(max(graded, k + 3), max(levels))]) else graded
 
 
-def explains_all(own: Level, levels: Mapping[int, Level], cloud: Cloud) -> bool:
-    """Whether, within one omics' distinct groups, what the omics agree on is no more than a Gaussian cloud."""
-    rest = cloud.within(own.labels)
-    return all(rest.gain(levels[k].labels) / (k - 1) < MAX_CHANCE_GAIN for k in range(2, finest_useful(levels) + 1))
+def explains_all(own: Level, chosen: Level, cloud: Cloud) -> bool:
+    """Whether the chosen level misses one omics' distinct groups, and beside them is only cuts through a cloud."""
+    rest = cloud.within(own.labels).gain(chosen.labels) / (chosen.runs.k - 1)
+    return not chosen.holds(own) and rest < min(MAX_CHANCE_GAIN, own.gain / (own.runs.k - 1) / DOMINANCE)
 
 
 def without_crossing(k: int, levels: Mapping[int, Level], own_groupings: Sequence[Level]) -> int:

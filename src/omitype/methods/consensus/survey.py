@@ -122,8 +122,7 @@ class Survey:
         if finer or found or len(self.data.views) == 1:
             return max(finer, key=lambda level: (level.runs.k, level.gain), default=None)
         chosen = self._levels[choose_k(self._levels)]
-        missed = [own for own in self.own_groupings.values() if not chosen.holds(own)]
-        alone = [own for own in missed if explains_all(own, self._levels, self.cloud)]
+        alone = [own for own in self.own_groupings.values() if explains_all(own, chosen, self.cloud)]
         return max(alone, key=lambda own: own.gain, default=None)
 
     def _own_grouping(self, name: str) -> Level | None:
