@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from omitype.cohort.genome import Genome
 from omitype.cohort.intake import omics as intake
 from omitype.cohort.intake.names import is_clinical
 from omitype.cohort.intake.patients import one_tumour_each
@@ -46,6 +47,8 @@ class Cohort:
         What the reader dropped or assumed.
     checksums
         SHA-256 of each input file, by file name.
+    genome
+        Single mutations and copy-number segments, under the omics' sample IDs.
 
     Attributes
     ----------
@@ -55,6 +58,8 @@ class Cohort:
         Sorted IDs of the patients who have at least one omics.
     clinical
         One row per entry of `samples`, or None.
+    genome
+        The mutations and segments of these patients. Its tables are None where no file gave them.
     """
 
     def __init__(
@@ -68,6 +73,7 @@ class Cohort:
         all_tumours: bool = False,
         notices: Iterable[Notice] = (),
         checksums: Mapping[str, str] | None = None,
+        genome: Genome | None = None,
     ) -> None:
         if not isinstance(views, Mapping) or not views:
             raise InputError("No omics were given. Pass tables by name, such as {'mrna': frame}.")
@@ -97,6 +103,7 @@ class Cohort:
         _refuse_formulas(self.samples)
         self._require_overlap()
         self.clinical = None if clinical is None else self._aligned(clinical)
+        self.genome = (genome or Genome()).subset(self.samples)
         self.notices = list(dict.fromkeys(self.notices))
 
     @property
@@ -112,6 +119,7 @@ class Cohort:
         views = {name: self.views[name].loc[self.views[name].index.isin(wanted)] for name in names}
         kept = Cohort(Views({name: view for name, view in views.items() if len(view)}), checksums=self.checksums)
         kept.notices = list(self.notices)
+        kept.genome = self.genome.subset(kept.samples)
         kept.clinical = None if self.clinical is None else self.clinical.loc[kept.samples]
         return kept
 
@@ -126,6 +134,7 @@ class Cohort:
             all_tumours=True,
             notices=self.notices,
             checksums=self.checksums,
+            genome=self.genome,
         )
 
     def complete(self) -> "Cohort":
