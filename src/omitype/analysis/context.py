@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from omitype.analysis.expression import GeneTable, find_expression
 from omitype.analysis.omics import LabelledOmics, labelled_omics
 from omitype.clinical.variables import Clinical
 from omitype.cohort import Cohort
@@ -78,3 +79,8 @@ class Context:
     def omics(self) -> list[LabelledOmics]:
         """Every feature of each omics, on its analysis scale. The topics share its statistics."""
         return labelled_omics(self.cohort, self.labels, self.view_options)
+
+    @cached_property
+    def expression(self) -> GeneTable | None:
+        """The mRNA, or else the protein, by human gene symbol. Without either, skip with `NO_EXPRESSION`."""
+        return find_expression(self.omics)

@@ -1,7 +1,9 @@
 """An omics on its analysis scale, for the patients who have a subtype."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,16 @@ from omitype.preprocess.winsorising import winsorised_moments
 _BLOCK_CELLS = 250_000
 _SAMPLED_FEATURES = 500
 MAX_Z = 3
+
+Layer = Literal["mrna", "protein", "mirna", "methylation", "copy_number", "mutation", "other", "unknown"]
+# The first that matches an omics' name holds, so "mirna_expression" is not mRNA, nor "phosphoproteome" protein.
+_LAYER_NAMES: dict[Layer, str] = {
+    "methylation": r"meth|dnam|cpg|450k|[wr][gr]bs",
+    "mirna": r"mi(cro)?[-_ ]?rna|(?<![a-z])mirs?(?![a-z])",
+    "other": r"phos|acetyl|glyco|ubiq|atac|chip[-_ ]?seq|crispr|rnai|shrna|depend|splic|mutat|drug",
+    "protein": r"prot|rppa",
+    "mrna": r"rna|expr|transcript|(?<![a-z])(ge?x?|exp|tpm|[fr]pkm|rsem|counts?)(?![a-z])",
+}
 
 
 class LabelledOmics:
@@ -50,6 +62,21 @@ class LabelledOmics:
         """The value of an unchanged genome, if this omics is copy number by its name or by its values."""
         step = -(-len(self.features) // _SAMPLED_FEATURES)
         return neutral_copy_number(self.name, self.scale.kind, self.take(np.flatnonzero(self.name_rank % step == 0)))
+
+    @cached_property
+    def layer(self) -> Layer:
+        """What is measured, by the kind of values, then by the omics' name, then by its features' names."""
+        if self.binary:
+            return "mutation"
+        if self.scale.kind == "calls" or self.neutral_copy_number is not None:
+            return "copy_number"
+        named = next((layer for layer, words in _LAYER_NAMES.items() if re.search(words, self.name.lower())), None)
+        if (
+            named in (None, "mrna")
+            and self.features.astype(str).str.contains(r"(?i)^(?:\w{3}-)?mi(?:r|mat)").mean() > 0.5
+        ):
+            return "mirna"
+        return named or ("methylation" if self.scale.kind == "beta" else "unknown")
 
     @property
     def comparable(self) -> bool:

@@ -91,9 +91,11 @@ class FigurePage:
         shapes.set_transform(self._inches)
         self.figure.add_artist(shapes)
 
-    def dot(self, x: float, y: float, area: float, colour: str) -> None:
-        """A disc as large as a scatter plot's marker of that `area`."""
-        self.figure.add_artist(Line2D([x], [y], marker="o", ms=area**0.5, mew=0, color=colour, transform=self._inches))
+    def dot(self, x: Any, y: Any, area: float, colour: str) -> None:
+        """A disc, or several, as large as a scatter plot's marker of that `area`."""
+        discs = Line2D(np.atleast_1d(x), np.atleast_1d(y), ls="none", marker="o", ms=area**0.5, mew=0, color=colour)
+        discs.set_transform(self._inches)
+        self.figure.add_artist(discs)
 
     def key(self, x: float, y: float, colours: Mapping[str, Any], width: float) -> float:
         """A legend whose first line is centred on `y`, wrapping at `width`. Returns its height."""

@@ -51,6 +51,16 @@ def fit(label: object, width: float, size: float = SIZE, bold: bool = False) -> 
     return text[: max(sum(end + ellipsis <= width for end in accumulate(widths)), 1)].rstrip() + "…"
 
 
+def wrapped(label: object, width: float, size: float = SIZE) -> list[str]:
+    """A label in full, as lines of at most `width` inches. Only a word that is longer than a line is broken."""
+    rest, lines = printable(label), []
+    while (fitting := sum(end <= width + 1e-6 for end in accumulate(_widths(rest, size, False)))) < len(rest):
+        end = max(rest.rfind(" ", 0, fitting + 1), rest.rfind("_", 0, fitting)) + 1 or max(fitting, 1)
+        lines.append(rest[:end].rstrip())
+        rest = rest[end:]
+    return [*lines, rest]
+
+
 def widest(labels: Iterable[object], limit: float, size: float = SIZE) -> float:
     """The room that a column of labels needs, up to `limit` inches."""
     return max((width_of(fit(label, limit, size), size) for label in labels), default=0.0)

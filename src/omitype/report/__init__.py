@@ -8,7 +8,7 @@ from omitype.analysis.topics import Page
 from omitype.core.formulas import write_tsv
 from omitype.core.progress import track
 from omitype.figures.chart import Chart, Tables, file_stems
-from omitype.report.blocks import Block, Results, Section, Text
+from omitype.report.blocks import Block, Results, Section, Text, unfolded
 from omitype.report.figure_files import Rendered, render_all
 from omitype.report.outline import heading_of, sections_of
 from omitype.report.page import render_page
@@ -26,7 +26,7 @@ def write_report(folder: Path, tables: Tables, summary: Mapping[str, Any], kind:
     results = Results(tables, summary)
     failures: list[str] = []
     sections = {section: _build(section, results, failures) for section in sections_of(kind)}
-    charts = [block for blocks in sections.values() for block in blocks if isinstance(block, Chart)]
+    charts = [block for blocks in sections.values() for block in unfolded(blocks) if isinstance(block, Chart)]
     drawing = render_all(charts)  # Any workers draw while the tables are written.
 
     stems = file_stems(tables)

@@ -1,6 +1,6 @@
 """What a section is made of. Blocks hold plain text; only the templates make HTML, and they escape it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -68,13 +68,28 @@ class Explorer:
 
 @dataclass(frozen=True)
 class Finding:
-    """A sentence for the top of the page."""
+    """A sentence for the top of the page. One that `leads` also stands in its section, where it is yielded."""
 
     text: str
     is_caution: bool = False
+    leads: bool = False
 
 
-Block = Text | Items | Table | Chart | Explorer | Finding
+@dataclass(frozen=True)
+class Details:
+    """Blocks folded away under a title. They open without JavaScript, and are printed open."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Text | Items | Table | Chart | Explorer | Finding | Details
+
+
+def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
+    """These blocks in order, with the contents of each `Details` in its place."""
+    for block in blocks:
+        yield from unfolded(block.blocks) if isinstance(block, Details) else [block]
 
 
 def failure_of(part: str, why: str) -> str:
@@ -104,7 +119,10 @@ class Results:
 
 @dataclass(frozen=True)
 class Section:
-    """`guide` says in a sentence how to read it. A section that yields no blocks is left out."""
+    """`guide` says in a sentence how to read it. A section that yields no blocks is left out.
+
+    One that yields only `Results.missing` takes a single line.
+    """
 
     name: str
     title: str

@@ -1,7 +1,7 @@
 """The sections as one HTML page that needs no other file and can make no request."""
 
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from importlib.resources import files
@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from omitype import __version__
 from omitype.figures.chart import Chart, colours_of
 from omitype.figures.style import PAGE
-from omitype.report.blocks import Block, Finding, Results, Section, Table, failure_of
+from omitype.report.blocks import Block, Details, Finding, Results, Section, Table, Text, failure_of, unfolded
 from omitype.report.figure_files import Rendered
 
 
@@ -46,12 +46,17 @@ def render_page(
     assets = files("omitype.report") / "templates"
     script = (assets / "report.js").read_text(encoding="utf-8")
     findings = [
-        (section, block) for section, blocks in sections.items() for block in blocks if isinstance(block, Finding)
+        (section, block)
+        for section, blocks in sections.items()
+        for block in unfolded(blocks)
+        if isinstance(block, Finding)
     ]
+    counters: dict[type, Iterator[int]] = {Chart: count(1), Table: count(1)}
     notices = results.summary.get("notices", ())
     return environment.get_template("page.html.jinja").render(
         heading=heading,
-        sections={section: blocks for section, blocks in _number(sections).items() if blocks},
+        sections={section: shown for section, blocks in sections.items() if (shown := _number(blocks, counters))},
+        absent=[section for section, blocks in sections.items() if _lacks_input(blocks)],
         cautions=[(None, notice["message"]) for notice in notices if notice["level"] == "caution"]
         + [(section, finding.text) for section, finding in findings if finding.is_caution],
         findings=[(section, finding.text) for section, finding in findings if not finding.is_caution],
@@ -67,14 +72,19 @@ def render_page(
     )
 
 
-def _number(sections: Mapping[Section, Sequence[Block]]) -> dict[Section, list[tuple[Any, int]]]:
-    """Each section's blocks, less its findings, with figures and tables numbered through the page."""
-    counters = {Chart: count(1), Table: count(1)}
-    return {
-        section: [
-            (block, next(counters[type(block)]) if isinstance(block, Chart | Table) else 0)
-            for block in blocks
-            if not isinstance(block, Finding)
-        ]
-        for section, blocks in sections.items()
-    }
+def _number(blocks: Sequence[Block], counters: Mapping[type, Iterator[int]]) -> list[tuple[Any, Any]]:
+    """The blocks that stand in a section, each with its number through the page or, if it folds, its own blocks."""
+    numbered: list[tuple[Any, Any]] = []
+    for block in blocks:
+        if isinstance(block, Details):
+            if inside := _number(block.blocks, counters):
+                numbered.append((block, inside))
+        elif not isinstance(block, Finding):
+            numbered.append((block, next(counters[type(block)]) if type(block) in counters else 0))
+        elif block.leads:
+            numbered.append((Text(block.text, "caution" if block.is_caution else "plain"), 0))
+    return numbered
+
+
+def _lacks_input(blocks: Sequence[Block]) -> bool:
+    return len(blocks) == 1 and isinstance(blocks[0], Text) and blocks[0].style == "missing"
