@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from omitype.figures.plots import alluvial, bars, distributions, forest, grids, heatmaps, scatter, survival
+from omitype.figures.plots import alluvial, bars, distributions, forest, grids, heatmaps, oncoprint, scatter, survival
 from omitype.figures.style import SEQUENTIAL
 from omitype.figures.variables import ColouredVariable
 from tests.figures.layout import faults
@@ -55,7 +55,7 @@ PLOTS = {
     grids.draw_shaded_table: ((COUNTS / 4, COUNTS.to_numpy().astype(str), COLOURS), {MATH, "3"}),
     heatmaps.draw_consensus: ((np.eye(4), SUBTYPES, COLOURS), {MATH}),
     heatmaps.draw_heatmap: ((GENES, SUBTYPES, list(COLOURS.values())), {MATH, "TP53"}),
-    heatmaps.draw_oncoprint: ((GENES, SUBTYPES, by_subtype(share=0.5, fdr=[0.02, np.nan]), COLOURS), {"50%", "0.020"}),
+    oncoprint.draw_oncoprint: ((GENES, SUBTYPES, by_subtype(share=0.5, fdr=[0.02, np.nan]), COLOURS), {"50%", "0.020"}),
     heatmaps.draw_presence: ((GENES.notna(), SUBTYPES), {MATH, "4", "3"}),
     heatmaps.draw_tracks: (([ColouredVariable(MATH, GENES.iloc[1], SUBTYPES, {})], SUBTYPES), {MATH}),
     scatter.draw_concordance: ((MARKERS, "red", 2), {"Discovery cohort"}),
@@ -87,7 +87,7 @@ def test_a_plot_fits_any_axes_and_touches_nothing_else(draw, size):
 
 
 def test_every_plot_is_tried():
-    modules = (alluvial, bars, distributions, forest, grids, heatmaps, scatter, survival)
+    modules = (alluvial, bars, distributions, forest, grids, heatmaps, oncoprint, scatter, survival)
     found = {draw for module in modules for name, draw in inspect.getmembers(module) if name.startswith("draw_")}
     assert found - set(PLOTS) == {survival.draw_medians, heatmaps.draw_subtype_band}  # These go over another plot.
 

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from omitype.analysis.contrasts import MAX_FDR
 from omitype.figures.chart import Chart, Colours, Tables, colours_of, file_stems, has, records, where
 from omitype.figures.page import FigurePage, margin_for
-from omitype.figures.plots.heatmaps import ALTERATIONS, draw_heatmap, draw_oncoprint, draw_subtype_band, draw_tracks
+from omitype.figures.plots.heatmaps import draw_heatmap, draw_subtype_band, draw_tracks
+from omitype.figures.plots.oncoprint import draw_oncoprint
 from omitype.figures.plots.scatter import draw_volcano
 from omitype.figures.plots.survival import YEAR, draw_kaplan_meier
 from omitype.figures.style import DIVERGING, PAGE, SMALL
@@ -88,9 +89,10 @@ def _oncoprint(oncoprint: pd.DataFrame, features: pd.DataFrame, colours: Colours
     names = [f"{row.feature} ({row.omics})" if several else row.feature for row in records(features)]
     page, left, height = FigurePage(), margin_for(names, 1.3, SMALL), 0.115 * len(features)
     axes = page.axes(left, 0.27, PAGE - left - 1.75, height)
-    draw_oncoprint(axes, oncoprint[list(features["column"])].T.set_axis(names), oncoprint["subtype"], features, colours)
+    altered = oncoprint[list(features["column"])].T.set_axis(names)
+    shades = draw_oncoprint(axes, altered, oncoprint["subtype"], features, colours)
     draw_subtype_band(axes, oncoprint["subtype"], colours)
-    keys = [("Subtype", colours), ("Feature", ALTERATIONS)]
+    keys = [("Subtype", colours), ("Feature", shades)]
     return page.finish(height + 0.39 + page.titled_keys(height + 0.34, PAGE, keys))
 
 

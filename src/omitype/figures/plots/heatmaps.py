@@ -21,43 +21,23 @@ from omitype.figures.plots.marks import (
     small_type,
 )
 from omitype.figures.style import DIVERGING, FAINT, SEQUENTIAL
-from omitype.figures.text import fit, p_value, percent, width_of
+from omitype.figures.text import fit, width_of
 from omitype.figures.variables import ColouredVariable
-
-ALTERATIONS = {"Not altered": "#e4e7ea", "Altered": "#27303b"}
 
 
 def draw_heatmap(
     axes: Axes, values: pd.DataFrame, subtypes: pd.Series, marks: Sequence[str], limit: float = 3, side: str = "left"
 ) -> AxesImage:
     """Values within `limit` of 0, named on one `side`. `marks` colours a strip on the left, row by row."""
-    image = _draw_cells(axes, values.to_numpy(float), subtypes, cmap=DIVERGING, vmin=-limit, vmax=limit)
+    image = add_cells(axes, values.to_numpy(float), subtypes, cmap=DIVERGING, vmin=-limit, vmax=limit)
     add_strip(axes, "left", *_runs(marks))
     name_rows(axes, values.index, small_type(), 1.6 if side == "left" else 0.6, side)
     return image
 
 
-def draw_oncoprint(
-    axes: Axes, altered: pd.DataFrame, subtypes: pd.Series, features: pd.DataFrame, colours: Colours
-) -> None:
-    """Who has each alteration, and to the right what its row of `oncoprint_features` says."""
-    scale = ListedColormap(list(ALTERATIONS.values())).with_extremes(bad="white")
-    _draw_cells(axes, altered.astype(float).to_numpy(), subtypes, 1.2, cmap=scale, vmin=0, vmax=1)
-    name_rows(axes, altered.index, small_type())
-    add_column(axes, 4.4, "Altered", range(len(features)), map(percent, features["share"]), ha="right")
-    for away, title, columns in (
-        (5.6, "Commoner in", ["subtype", "fdr"]),
-        (13.6, "Rarer in", ["lacking", "fdr_lacking"]),
-    ):
-        subtype, fdr = features.reindex(columns=columns).to_numpy().T
-        rows = np.flatnonzero(pd.notna(fdr))
-        add_strip(axes, "right", rows - 0.3, rows + 0.3, [colours[name] for name in subtype[rows]], away + 0.4)
-        add_column(axes, away, title, rows, map(p_value, fdr[rows]), indent=1.3)
-
-
 def draw_presence(axes: Axes, present: pd.DataFrame, subtypes: pd.Series) -> None:
     """Who was measured in each omics, with their number on the right."""
-    _draw_cells(axes, present.to_numpy(float), subtypes, 2.5, cmap=ListedColormap([FAINT, "#3d4f66"]), vmin=0, vmax=1)
+    add_cells(axes, present.to_numpy(float), subtypes, 2.5, cmap=ListedColormap([FAINT, "#3d4f66"]), vmin=0, vmax=1)
     name_rows(axes, present.index)
     add_column(axes, 5.4, "Patients", range(len(present)), [f"{n:,}" for n in present.sum(axis=1)], ha="right")
 
@@ -68,7 +48,7 @@ def draw_tracks(axes: Axes, variables: Sequence[ColouredVariable], subtypes: pd.
     for row, variable in enumerate(variables):
         values = variable.values.reindex(subtypes.index)
         pixels[row, values.notna()] = variable.shades(values.dropna().to_numpy())
-    _draw_cells(axes, pixels, subtypes, 1.0)
+    add_cells(axes, pixels, subtypes, 1.0)
     name_rows(axes, [variable.title for variable in variables], small_type(), side="right")
 
 
@@ -95,7 +75,7 @@ def draw_subtype_band(axes: Axes, subtypes: pd.Series, colours: Colours) -> None
             add_text(axes, (start + end) / 2, 1, text, ha="center", weight="bold", transform=above)
 
 
-def _draw_cells(axes: Axes, cells: np.ndarray, subtypes: pd.Series, row_gap: float = 0, **scale: Any) -> AxesImage:
+def add_cells(axes: Axes, cells: np.ndarray, subtypes: pd.Series, row_gap: float = 0, **scale: Any) -> AxesImage:
     """An image, with white lines between the subtypes and, `row_gap` points thick, between the rows."""
     image = axes.imshow(cells, aspect="auto", interpolation="none", origin="upper", **scale)
     axes.set_autoscale_on(False)
