@@ -18,6 +18,7 @@ nav:
   - tutorial.md
   - How to:
       - your-files.md
+      - choosing-data.md
       - choosing-k.md
       - batch-effects.md
       - sample-mix-ups.md

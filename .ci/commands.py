@@ -43,6 +43,7 @@ def invent_files() -> None:
     }
     for name, table in tables.items():
         table.to_csv(name, sep="\t")
+    Path("genes.txt").write_text("\n".join(mrna.columns[:30]), encoding="utf-8")
     clinical.to_csv("follow_up.csv")
     mrna.to_excel("export_final2.xlsx")
 

@@ -36,7 +36,7 @@ def parsed(words, offered=RunOptions):
 
 
 def test_every_preprocessing_option_is_a_setting():
-    assert list(OmicsSettings.model_fields) == [field.name for field in fields(ViewOptions)]
+    assert [*OmicsSettings.model_fields, "features"] == [field.name for field in fields(ViewOptions)]
 
 
 @pytest.mark.parametrize("page", OPTION_TABLES["PAGES"], ids=lambda page: page.name)

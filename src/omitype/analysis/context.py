@@ -44,6 +44,8 @@ class Context:
         The user's own collections: by collection name, then by set name, the genes.
     validation
         Given by `predict` alone.
+    features
+        By omics, the user's own list of features.
     tables
         Filled as the topics run, so that each can read the tables of those before it.
     """
@@ -54,6 +56,7 @@ class Context:
     options: "Settings"
     gene_sets: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     validation: Validation | None = None
+    features: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False)
 
     @property

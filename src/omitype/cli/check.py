@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from omitype.settings.values import Settings
 
 _DROPPED = {
+    "n_not_listed": "not listed",
     "n_mostly_missing": "mostly missing",
     "n_constant": "constant",
     "n_sex_linked": "that tell the sex",
@@ -72,7 +73,7 @@ def _transformed(table: "pd.DataFrame") -> list[str]:
     for row in table.to_dict("records"):
         line = f"{row['omics']}: {row['kind']} values, {row['transform']}. "
         line += f"Uses {row['n_features_used']} of {row['n_features_read']} features"
-        if dropped := [f"{row[column]} {reason}" for column, reason in _DROPPED.items() if row[column]]:
+        if dropped := [f"{row[column]} {reason}" for column, reason in _DROPPED.items() if row.get(column)]:
             line += f" (drops {', '.join(dropped)})"
         lines.append(line + (f" and fills {row['n_imputed']} missing values." if row["n_imputed"] else "."))
     return lines

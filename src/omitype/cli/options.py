@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from omitype.core.errors import InputError
-from omitype.settings.options import SECTIONS, File, Files, Names, Option, Orientation, declared
+from omitype.settings.options import SECTIONS, File, Files, Lists, Names, Option, Orientation, declared
 
 Command = Callable[..., None]
 
@@ -25,7 +25,7 @@ Overwrite = Annotated[
 _ASSIGNMENTS = Option("Any setting, such as omics.mrna.kind=counts.", "KEY=VALUE", flags=("--set",))
 # What the command line parses; everything else stays text until the settings are checked.
 _PARSED_AS: dict[Any, Any] = {bool: bool, int: int, int | None: int, File: Path}
-_REPEATABLE = (Names, Files, Orientation)
+_REPEATABLE = (Names, Files, Lists, Orientation)
 
 
 def with_settings(group: type, without: type | None = None) -> Callable[[Command], Command]:
@@ -47,6 +47,8 @@ def with_settings(group: type, without: type | None = None) -> Callable[[Command
             given = {each.name: value for each in shared if (value := arguments.pop(each.name)) not in (None, [])}
             if "orientation" in given:
                 given["orientation"] = _orientation(given["orientation"])
+            if "features" in given:
+                given["features"] = _lists(given["features"])
             # One file can serve several commands: each takes only the settings that it uses.
             command(**arguments, settings=load_settings(**given).only(taken))
 
@@ -60,7 +62,7 @@ def with_settings(group: type, without: type | None = None) -> Callable[[Command
 
 def _parameter(name: str, kind: Any, option: Option, section: str) -> inspect.Parameter:
     """Every option defaults to None, so that one which is not given leaves the --config file's value alone."""
-    text, default = option.text.replace("`", ""), option.unset if option.default in (None, ()) else option.default
+    text, default = option.text.replace("`", ""), option.unset if option.default in (None, (), {}) else option.default
     if option.choices:
         text += f" One of {', '.join(option.choices)}."
     if option.metavar and default != "none":
@@ -74,6 +76,13 @@ def _parameter(name: str, kind: Any, option: Option, section: str) -> inspect.Pa
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[parsed | None, info]
     )
+
+
+def _lists(words: list[str]) -> dict[str, str]:
+    files = {omics: file for omics, _, file in (word.partition("=") for word in words) if omics and file}
+    if len(files) < len(words):
+        raise InputError("Give --features as OMICS=FILE, such as mrna=genes.txt, and once for each omics.")
+    return files
 
 
 def _orientation(words: list[str]) -> str | dict[str, str]:

@@ -19,6 +19,8 @@ def save_and_show(result: "Result", destination: Destination, show: Callable[["R
     # Groups that follow a batch are called that before they are called subtypes.
     notices, n_first = result.findings.notices, len(result.findings.follows_batches or ())
     show_cautions(notices[:n_first], bold=True)
+    for sentence in result.subtyping.selection or ():
+        say(sentence)
     show(result)
     _show_findings(result)
     show_cautions(notices[n_first:])

@@ -10,6 +10,7 @@ from omitype.cohort.genome import Genome
 from omitype.cohort.intake import omics as intake
 from omitype.cohort.intake.names import is_clinical
 from omitype.cohort.intake.patients import one_tumour_each
+from omitype.cohort.selection import omics_named, patients_named
 from omitype.core.errors import InputError
 from omitype.core.formulas import quote_formula
 from omitype.core.notices import Notice, examples
@@ -112,11 +113,18 @@ class Cohort:
         columns = {name: self.samples.isin(view.index) for name, view in self.views.items()}
         return pd.DataFrame(columns, index=self.samples)
 
-    def subset(self, samples: Iterable[str] | None = None, omics: Iterable[str] | None = None) -> "Cohort":
-        """Keep some patients, some omics, or both. An omics that none of them has is left out."""
-        wanted = self.samples if samples is None else pd.Index(samples)
-        names = self.views if omics is None else omics
+    def subset(
+        self, samples: Iterable[str] | Iterable[bool] | None = None, omics: Iterable[str] | None = None
+    ) -> "Cohort":
+        """Keep some patients, some omics, or both. An omics that none of them has is left out.
+
+        `samples` are IDs, or a boolean mask such as `cohort.clinical["age"] > 65`.
+        """
+        wanted = self.samples if samples is None else patients_named(samples, self.samples)
+        names = self.views if omics is None else omics_named(omics, self.views)
         views = {name: self.views[name].loc[self.views[name].index.isin(wanted)] for name in names}
+        if not any(map(len, views.values())):
+            raise InputError(f"The selection is empty: none of these patients has {' or '.join(names) or 'an omics'}.")
         kept = Cohort(Views({name: view for name, view in views.items() if len(view)}), checksums=self.checksums)
         kept.notices = list(self.notices)
         kept.genome = self.genome.subset(kept.samples)

@@ -27,6 +27,8 @@ class ViewOptions:
         Limit values to this many standard deviations from the mean; 0 leaves the tails alone.
     weight
         The omics' total variance where omics are joined.
+    features
+        Keep only these features. Sequencing depth is still taken from all.
     """
 
     kind: Kind | None = None
@@ -36,3 +38,4 @@ class ViewOptions:
     max_features: int = 5000
     clip: float = 3.0
     weight: float = 1.0
+    features: tuple[str, ...] | None = None

@@ -132,6 +132,8 @@ def prepare(
         for name, transform in transforms.items()
     }
     table = pd.DataFrame([{"omics": name} | account for name, account in accounts.items()])
+    if "n_not_listed" in table:
+        table["n_not_listed"] = table["n_not_listed"].fillna(0).astype(int)
     return Preparation(Prepared(samples, prepared), Preprocessor(transforms, design), table, tuple(notices))
 
 

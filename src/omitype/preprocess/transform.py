@@ -106,6 +106,8 @@ def select_features(
     ):
         whole_x = scale.kind in ("beta", "calls") or bool(DNA_LEVEL_NAME.search(name))
         rules["n_sex_linked"] = genes.sex_linked(table.columns, whole_x=whole_x)
+    if options.features is not None:
+        rules = {"n_not_listed": ~table.columns.isin(options.features)} | rules
     usable = np.ones(table.shape[1], dtype=bool)
     dropped = {}
     for rule, applies in rules.items():

@@ -16,6 +16,7 @@ _FILLED = {
     "knn": "the values of the most similar patients",
 }
 _DROPPED = {
+    "n_not_listed": "not on the supplied list",
     "n_constant": "constant",
     "n_mostly_missing": "too often missing",
     "n_less_variable": "not among the most variable",
@@ -48,7 +49,7 @@ def on_preprocessing(results: Results) -> Iterator[str]:
         if all(view.omics != each.omics for each in views):
             why = "could not be told from noise" if view.n_features_used else "had too few patients or usable features"
             yield f"The omics {view.omics} {why}, and was not clustered."
-    if reasons := [reason for column, reason in _DROPPED.items() if any(getattr(view, column) for view in views)]:
+    if reasons := [reason for column, reason in _DROPPED.items() if any(getattr(view, column, 0) for view in views)]:
         yield f"Features were left out if they were {listed(reasons, conjunction='or')}."
     yield from _on_sex_chromosomes(views)
     if imputed := sum(view.n_imputed for view in views):

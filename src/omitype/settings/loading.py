@@ -54,6 +54,9 @@ def _read_config(path: Path) -> dict[str, Any]:
             values[name] = [path.parent / file.expanduser() for file in named]
         else:
             values[name] = path.parent / named.expanduser()
+    for omics, listed in values.get("features", {}).items():
+        if isinstance(listed, str):
+            values["features"][omics] = path.parent / Path(listed).expanduser()
     return values
 
 

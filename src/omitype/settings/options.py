@@ -20,6 +20,7 @@ File = str | Path | None
 Files = str | Path | Sequence[str | Path]
 Names = str | Sequence[str]
 NumberOrAuto = int | Literal["auto"] | None
+Lists = Mapping[str, str | Path | Sequence[str]]
 Side = Literal["rows", "columns"]
 Orientation = Side | dict[str, Side] | None
 
@@ -94,6 +95,28 @@ class Reading(TypedDict, total=False):
     ]
     sample_map: Annotated[File, Option("A table that gives the patient for each sample ID.", "FILE")]
     headerless: Annotated[bool, Option("The matrices have no IDs: match patients by position.", "", False)]
+
+
+class Choosing(TypedDict, total=False):
+    where: Annotated[
+        Names,
+        Option(
+            "Keep the patients who meet a condition, such as `stage=III,IV` or `'age>65'`.",
+            "CONDITION",
+            (),
+            more="Outcomes are refused. See [Choosing data](../choosing-data.md).",
+        ),
+    ]
+    use: Annotated[Names, Option("Keep only these omics.", "OMICS,...", (), unset="all")]
+    features: Annotated[
+        Lists,
+        Option(
+            "Cluster an omics on the features that a file lists, one on each line.",
+            "OMICS=FILE",
+            {},
+            more='In a file, that is `{mrna = "genes.txt"}` or `{mrna = ["ESR1", "ERBB2"]}`.',
+        ),
+    ]
 
 
 class OneMethod(TypedDict, total=False):
@@ -204,6 +227,7 @@ class Configured(Running, total=False):
 # The headings of `--help` and of the manual.
 SECTIONS: dict[str, tuple[type, ...]] = {
     "Reading": (Reading,),
+    "Choosing": (Choosing,),
     "Fitting": (OneMethod, Fitting, Preprocessing, Signature),
     "Clinical": (ClinicalColumns,),
     "Report": (Reporting,),
@@ -212,7 +236,7 @@ SECTIONS: dict[str, tuple[type, ...]] = {
 
 
 # What each command takes.
-class PredictOptions(Reading, ClinicalColumns, Configured): ...
+class PredictOptions(Reading, Choosing, ClinicalColumns, Configured): ...
 
 
 class ReportOptions(PredictOptions, Preprocessing, Reporting): ...

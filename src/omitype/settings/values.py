@@ -23,12 +23,17 @@ def _number_or_auto(value: Any) -> int | None:
     return int(value)
 
 
+def _file_or_names(value: Any) -> Any:
+    return [str(name) for name in value] if isinstance(value, Iterable) and not isinstance(value, str) else value
+
+
 _one_or_many = BeforeValidator(lambda value: [value] if isinstance(value, str | Path) else value)
 # How a setting is held, where that is not the type in which it is given.
 _HELD_AS: dict[Any, Any] = {
     File: Path | None,
     Files: Annotated[tuple[Path, ...], _one_or_many],
     options.Names: Annotated[tuple[str, ...], _one_or_many],
+    options.Lists: dict[str, Annotated[Path | tuple[str, ...], BeforeValidator(_file_or_names)]],
     options.NumberOrAuto: Annotated[int | None, BeforeValidator(_number_or_auto)],
     dict[str, Any]: Annotated[dict[str, Any], PlainSerializer(plain, when_used="json")],
     ForwardRef("Kind | None"): Kind | None,
@@ -79,7 +84,8 @@ class Settings(_Declared):
     @property
     def files(self) -> list[Path]:
         """The files that these settings name."""
-        return [file for value in self.paths.values() for file in (value if isinstance(value, tuple) else [value])]
+        named = [file for value in self.paths.values() for file in (value if isinstance(value, tuple) else [value])]
+        return named + [file for file in self.features.values() if isinstance(file, Path)]
 
     def only(self, names: Iterable[str]) -> Self:
         """These settings, with all but the named ones back at their defaults."""
@@ -99,7 +105,7 @@ class Settings(_Declared):
         for name, value in self.model_dump(mode="json", exclude_defaults=True).items():
             option = OPTIONS[name][1]
             flag = option.spellings(name)[0]
-            if option.metavar is None:
+            if option.metavar is None or (name == "features" and list in map(type, value.values())):
                 words += [word for line in _toml_lines(name, value) for word in ("--set", line)]
             elif value is True:
                 words.append(flag)

@@ -36,6 +36,8 @@ class Subtyping:
         Whether `structure` is "separated". A result of version 0.1 has this alone, from its own test.
     null_p
         The p-value of the clearest gap between the subtypes.
+    selection
+        Sentences on how the patients, omics and features were chosen from the input; None if all were taken.
     tables
         The fit's tidy tables, which docs/reference/tables.md lists. Any may be absent.
     """
@@ -50,6 +52,7 @@ class Subtyping:
     levels: pd.DataFrame | None = field(default=None, metadata={"file": "levels.tsv"})
     structure: Structure | None = field(default=None, metadata={"key": "structure"})
     verdict: str | None = field(default=None, metadata={"key": "verdict"})
+    selection: list[str] | None = field(default=None, metadata={"key": "selection"})
 
 
 # By field.

@@ -1,6 +1,7 @@
 """The work of `omitype predict`: classify, test, and set the discovery's figures beside the new ones."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -10,6 +11,7 @@ import pandas as pd
 from omitype.analysis import Findings
 from omitype.analysis.characterisation import validate_subtypes
 from omitype.analysis.context import Context, Validation
+from omitype.cohort.tables import Cohort, Views
 from omitype.core.errors import InputError, OmitypeError
 from omitype.core.notices import Notice
 from omitype.core.progress import step
@@ -22,8 +24,8 @@ from omitype.settings.loading import load_settings
 from omitype.settings.options import PredictOptions, declared
 from omitype.settings.values import Settings
 from omitype.subtyping.subtypes import Subtyping
-from omitype.workflows.steps import working_on
-from omitype.workflows.study import CohortInput, checksum
+from omitype.workflows.steps import with_selection, working_on
+from omitype.workflows.study import CohortInput, Study, checksum
 
 
 @shows_settings
@@ -59,11 +61,11 @@ def predict_command(
         raise InputError("There is no model here. Give the result of a fit, its `model`, or the folder OUT/model.")
     with working_on(source, settings, model.features) as study:
         with step("Classifying"):
-            prediction = model.classify(study.cohort, calibrate, validate=True)
+            prediction = model.classify(_only_listed(study), calibrate, validate=True)
         with step("Validating"):
             earlier = _result_around(folder, model) if folder else given if isinstance(given, Result) else None
             validation = Validation(model, prediction, earlier.tables if earlier else {}, _main_test(earlier))
-            calls = Subtyping(prediction.subtypes)
+            calls = with_selection(Subtyping(prediction.subtypes), study)
             findings = validate_subtypes(Context(study.cohort, calls, study.clinical, settings, validation=validation))
     subtypes = prediction.subtypes
     notices = (*_seen_before(prediction, earlier), *study.notices, *prediction.notices)
@@ -86,6 +88,16 @@ def predict_command(
             replicated=prediction.replication.replicated if prediction.replication else None,
         ),
     )
+
+
+def _only_listed(study: Study) -> Cohort:
+    """The cohort as if only the features of --features had been measured."""
+    if not study.choice.features:
+        return study.cohort
+    listed = {name: study.cohort.views[name][list(names)] for name, names in study.choice.features.items()}
+    cohort = copy(study.cohort)
+    cohort.views = Views(study.cohort.views | listed)
+    return cohort
 
 
 def _result_around(folder: Path, model: Model) -> Result | None:

@@ -19,7 +19,7 @@ from omitype.settings.loading import load_settings
 from omitype.settings.options import Fitting, OneMethod, Preprocessing, ReportOptions, declared
 from omitype.settings.values import Settings
 from omitype.subtyping.subtypes import Subtyping
-from omitype.workflows.steps import describe, main_findings, working_on
+from omitype.workflows.steps import describe, main_findings, with_selection, working_on
 from omitype.workflows.study import CohortInput, Study, checksum
 
 Labels: TypeAlias = Result | pd.Series | pd.DataFrame | str | Path
@@ -45,6 +45,8 @@ def report_command(cohort: CohortInput, subtypes: Labels, settings: Settings, ou
     with working_on(cohort, settings) as study:
         given, notices = _labels(subtypes, study, settings)
         labels = given[given.index.isin(study.cohort.samples)]
+        if labels.empty and given.index.isin(study.choice.left_out).any():
+            raise InputError("None of the chosen patients has a subtype. Widen --where or --use.")
         nearby = [*([out] if out else []), *(file.parent for file in files)]
         folders = [folder for folder in nearby if holds_fit_of(folder, labels)]
         try:
@@ -52,7 +54,8 @@ def report_command(cohort: CohortInput, subtypes: Labels, settings: Settings, ou
         except InputError as error:
             fit = None
             notices += (Notice(f"The evidence of the fit that gave these labels is left out. {error}", "caution"),)
-        subtyping = fit.subtyping if fit else Subtyping(given.to_frame())
+        chosen = given[~given.index.isin(study.choice.left_out)]
+        subtyping = with_selection(fit.subtyping if fit else Subtyping(chosen.to_frame()), study)
         used = _inherited(fit.provenance.settings, settings) if fit else settings
         findings = analysis.Findings(notices=notices) | describe(study, subtyping, used)
     subtyping = replace(subtyping, subtypes=subtyping.subtypes.loc[labels.index])

@@ -23,7 +23,7 @@ from omitype.settings.options import FitOptions, RunOptions
 from omitype.settings.values import Settings
 from omitype.subtyping.fitting import Fit, find_subtypes
 from omitype.subtyping.subtypes import Subtyping
-from omitype.workflows.steps import describe, main_findings, working_on
+from omitype.workflows.steps import describe, main_findings, with_selection, working_on
 from omitype.workflows.study import CohortInput, Study
 
 logger = logging.getLogger(__name__)
@@ -59,6 +59,7 @@ def fit_command(command: str, cohort: CohortInput, settings: Settings, checkpoin
             model = replace(model, description=found.estimator.describe(), supported=supported)
             subtyping = with_batches(found.subtyping, study.cohort.clinical, settings.seed)
             subtyping = replace(subtyping, notices=(*subtyping.notices, *model.notices))
+            subtyping = with_selection(subtyping, study)
             if settings.signature or settings.signature_omics:
                 subtyping = _with_signature(subtyping, study, found, settings)
         try:

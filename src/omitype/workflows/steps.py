@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from omitype import analysis
 from omitype.analysis.characterisation import describe_subtypes
@@ -25,9 +26,18 @@ def working_on(
         yield study
 
 
+def with_selection(subtyping: Subtyping, study: Study) -> Subtyping:
+    """The subtyping with an account of how the study's data were chosen, after any that it has."""
+    sentences = dict.fromkeys([*(subtyping.selection or ()), *study.choice.sentences])
+    return replace(subtyping, selection=list(sentences) or None)
+
+
 def describe(study: Study, subtyping: Subtyping, settings: Settings) -> analysis.Findings:
     """Every analysis of the report."""
-    return describe_subtypes(Context(study.cohort, subtyping, study.clinical, settings, study.gene_sets))
+    context = Context(
+        study.cohort, subtyping, study.clinical, settings, study.gene_sets, features=study.choice.features
+    )
+    return describe_subtypes(context)
 
 
 def main_findings(study: Study, subtyping: Subtyping, findings: analysis.Findings, settings: Settings) -> MainFindings:

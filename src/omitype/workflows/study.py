@@ -20,6 +20,7 @@ from omitype.core.errors import InputError, import_extra
 from omitype.core.notices import Notice
 from omitype.io import sources
 from omitype.settings.values import Settings
+from omitype.workflows.choosing import Choice, choose
 
 # A Cohort, one input of `omitype.read`, or a list of them. Any stands for AnnData and MuData, which are optional.
 CohortInput: TypeAlias = Cohort | str | Path | Sequence[Any] | Any
@@ -39,6 +40,8 @@ class Study:
         The user's own collections, by file name.
     view_options
         By omics, the fields of `ViewOptions` that the user changed.
+    choice
+        How `cohort` was chosen from the input.
     """
 
     cohort: Cohort
@@ -48,6 +51,7 @@ class Study:
     covariates: pd.DataFrame | None
     gene_sets: Mapping[str, Mapping[str, Sequence[str]]]
     view_options: Mapping[str, Mapping[str, Any]]
+    choice: Choice
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -72,6 +76,8 @@ def load_study(source: CohortInput, settings: Settings, features: Mapping[str, S
         entries = source if isinstance(source, list | tuple) else [source]
         inputs = [str(entry) for entry in entries if isinstance(entry, str | Path)]
         cohort = io.read(*entries, **settings.reading, features=features, outcomes=outcomes)
+    changed = settings.view_options(cohort)
+    cohort, choice = choose(cohort, settings)
     if settings.truth is not None:
         known_subtypes(cohort, settings.truth)
     clinical = None
@@ -79,7 +85,19 @@ def load_study(source: CohortInput, settings: Settings, features: Mapping[str, S
         clinical = interpret(_clinical_table(cohort, "--time and --event"), settings.time, settings.event)
     covariates = _covariates(cohort, clinical, settings)
     checksums = cohort.checksums | {file.name: checksum(file) for file in settings.gene_sets}
-    return Study(cohort, tuple(inputs), checksums, clinical, covariates, gene_sets, settings.view_options(cohort))
+    checksums |= {file.name: checksum(file) for file in settings.features.values() if isinstance(file, Path)}
+    options = view_options(cohort, changed, choice.features)
+    return Study(cohort, tuple(inputs), checksums, clinical, covariates, gene_sets, options, choice)
+
+
+def view_options(
+    cohort: Cohort, changed: Mapping[str, Mapping[str, Any]], features: Mapping[str, Sequence[str]]
+) -> dict[str, dict[str, Any]]:
+    """The changes for this cohort's omics, with lists of features. A list is kept whole, unless a limit was set."""
+    options = {name: dict(changes) for name, changes in changed.items()}
+    for name, listed in features.items():
+        options[name] = {"max_features": 0} | options.get(name, {}) | {"features": tuple(listed)}
+    return {name: changes for name, changes in options.items() if name in cohort.views}
 
 
 def checksum(path: Path) -> str:

@@ -16,10 +16,11 @@ from omitype.figures.page import FigurePage, margin_for
 from omitype.figures.plots.heatmaps import draw_presence, draw_subtype_band
 from omitype.figures.style import PAGE
 from omitype.figures.text import decimal, p_value
-from omitype.report.blocks import Block, Items, Results, Section, Table, Text
+from omitype.report.blocks import Block, Finding, Items, Results, Section, Table, Text
 from omitype.report.wording import cell_text, count, counted, listed, yes_or_no
 
 _DROPPED = {
+    "n_not_listed": "Not listed",
     "n_constant": "Constant",
     "n_mostly_missing": "Mostly missing",
     "n_sex_linked": "Tell the sex",
@@ -76,6 +77,7 @@ def _presence(presence: pd.DataFrame, colours: Colours) -> Figure:
 
 
 def _build(results: Results) -> Iterator[Block]:
+    yield from _chosen(results)
     yield Text(_coverage(results))
     yield from _charts(results.tables)
     if results.has("preprocessing"):
@@ -95,6 +97,15 @@ def _build(results: Results) -> Iterator[Block]:
     if notes := list(_notes(results)):
         yield Text("What was read, left out or filled in", "heading")
         yield from notes
+
+
+def _chosen(results: Results) -> Iterator[Block]:
+    if selection := " ".join(results.summary.get("selection") or ()):
+        yield from (Finding(selection), Text(selection))
+
+
+def _methods(results: Results) -> Iterator[str]:
+    yield from results.summary.get("selection") or ()
 
 
 def _notes(results: Results) -> Iterator[Block]:
@@ -119,7 +130,7 @@ def _coverage(results: Results) -> str:
 
 
 def _preprocessing(table: pd.DataFrame) -> Table:
-    dropped = {column: title for column, title in _DROPPED.items() if table[column].any()}
+    dropped = {column: title for column, title in _DROPPED.items() if column in table and table[column].any()}
     numbers = {"n_patients": "Patients", "n_features_read": "Features read"} | dropped
     numbers |= {"n_features_used": "Features used", "n_imputed": "Values imputed"}
     return Table(
@@ -141,5 +152,7 @@ def _preprocessing(table: pd.DataFrame) -> Table:
 
 
 _GUIDE = "Check here that the patients and features are the ones that you meant to study."
-COHORT = Topic("cohort", [Section("cohort", "Cohort", _GUIDE, _build)], analyse=_analyse, charts=[_charts])
-NOTES = Topic("notes", [Section("notes", "Notes", "What was read, left out or filled in.", _notes)])
+COHORT = Topic(
+    "cohort", [Section("cohort", "Cohort", _GUIDE, _build)], analyse=_analyse, charts=[_charts], methods=_methods
+)
+NOTES = Topic("notes", [Section("notes", "Notes", "What was read, left out or filled in.", _notes)], methods=_methods)

@@ -1,6 +1,7 @@
 """Structure as a topic, with its Methods."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from omitype.analysis.context import Context
 from omitype.analysis.findings import Findings
@@ -9,6 +10,7 @@ from omitype.analysis.structure.section import SECTION
 from omitype.analysis.structure.summary import describe_structure, joint_embedding
 from omitype.analysis.topics import Topic
 from omitype.core.notices import Notice
+from omitype.preprocess import ViewOptions
 from omitype.report.blocks import Citation, Results
 from omitype.report.manuscript import on_fitting
 from omitype.report.wording import listed
@@ -22,7 +24,10 @@ _LAYOUT_REFERENCES = {
 def _analyse(context: Context) -> Findings:
     space, found = context.subtyping.embedding, Findings()
     if space is None:
-        space = joint_embedding(context.cohort, context.view_options)
+        options = context.view_options
+        for name, names in context.features.items():
+            options[name] = replace(options.get(name, ViewOptions()), features=names)
+        space = joint_embedding(context.cohort, options)
         notice = "Maps and silhouettes use each omics' leading principal axes, as the labels came without a space."
         found = Findings(notices=(Notice(notice),))
     return found | describe_structure(context.labels, space, umap=context.options.umap, seed=context.seed)

@@ -22,7 +22,7 @@ from omitype.subtyping.fitting import prepare_for, weigh_k
 from omitype.subtyping.subtypes import Subtyping
 from omitype.workflows.compare.candidates import fit_all, method_candidates, omics_candidates
 from omitype.workflows.compare.scores import score_tables
-from omitype.workflows.steps import working_on
+from omitype.workflows.steps import with_selection, working_on
 from omitype.workflows.study import CohortInput
 
 # Below this, too few patients have every omics for a comparison among them alone to mean anything.
@@ -98,7 +98,7 @@ def compare_command(
     return Result(
         Provenance.of("compare", [*(study.inputs or ["INPUT"]), *words], settings, study.checksums),
         MainFindings(k, len(data), tuple(dict.fromkeys(notices)), failed=failed),
-        evidence,
+        with_selection(evidence, study),
         tables,
         MethodRecord(parameters=parameters),
         inputs=(*study.inputs, *settings.files),
