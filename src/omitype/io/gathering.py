@@ -15,9 +15,10 @@ from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 from omitype.core.progress import track
 from omitype.io import containers, recognition
-from omitype.io.formats import cbioportal, gdc, not_data, per_sample
+from omitype.io.formats import cbioportal, gdc, not_data, panels, per_sample
 from omitype.io.formats.headerless import read_headerless
 from omitype.io.frames import frame_annotations, read_frame
+from omitype.io.segment_bins import add_binned_segments
 from omitype.io.sources import Source, contents
 from omitype.io.tables import Found, Orientation
 
@@ -45,9 +46,11 @@ def gather(
         opened = sorted(_opened(sources, scratch), key=lambda source: (source.named, source.name, source.origin))
         files = {source.path.resolve(): source for source in opened if source.path.resolve() not in taken}
         chosen = cbioportal.select_study_files(sorted(files.values(), key=lambda file: (file.name, file.origin)), found)
-        chosen = _without_results(chosen, found)
+        chosen = panels.without_panel_files(_without_results(chosen, found), found)
         if headerless is None:
             _read_files(chosen, scratch, found)
+            add_binned_segments(found)
+            panels.add_panels([*files.values()], found)
         else:
             read_headerless(chosen, headerless, found)
         if clinical is not None:

@@ -12,6 +12,7 @@ from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 from omitype.io import clinical_tables, headers, names
 from omitype.io.gathering import gather
+from omitype.io.genome import settle_genome
 from omitype.io.labels import read_sample_map
 from omitype.io.orientation import orient, patient_keys
 from omitype.io.repeats import repeat_notices
@@ -80,10 +81,12 @@ def read(
     kept = {matrix.name: choose_samples(matrix, ids, found.notices) for matrix in matrices}
     used = {matrix.rows[at] for matrix in matrices for at in kept[matrix.name]}
     name_of = ids.names(used, (sample for table in found.annotations for sample in table.cells.index))
-    views = {}
+    views, patients = {}, {}
     for matrix in matrices:
         rows = {name_of[ids.patient(matrix.rows[at])]: at for at in kept[matrix.name]}
         views[matrix.name] = to_view(matrix, rows, known.get(matrix.name, ()), found.notices)
+        patients[matrix.name] = {matrix.rows[at]: patient for patient, at in rows.items()}
+    genome = settle_genome(views, patients, known, found)
     if respelled := sorted((sample, name) for sample in used if (name := name_of[ids.patient(sample)]) != sample):
         message = f"{len(respelled)} sample IDs go by another name, such as '{respelled[0][0]}' as '{respelled[0][1]}'."
         found.notices.append(Notice(message))
@@ -98,6 +101,7 @@ def read(
         all_tumours=True,
         notices=notices,
         checksums=checksums,
+        genome=genome,
     )
     cohort.notices += repeat_notices(cohort.views)
     return cohort

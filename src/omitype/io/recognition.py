@@ -54,11 +54,12 @@ def _read_workbook(source: Source, found: Found) -> None:
             if len(tables) == 1:
                 raise
             found.ignored[part.origin] = error.reason
-    if not (inner.matrices or inner.annotations):
+    if not (inner.matrices or inner.annotations or inner.segments):
         raise InputError(f"{source.origin} has no sheet with a table. Leave it out.")
     if len(inner.matrices) == 1 and not inner.annotations:
         inner.matrices[0].name = source.name
     found.matrices += inner.matrices
+    found.segments += inner.segments
     found.annotations += inner.annotations
     found.specimens |= inner.specimens
     found.notices += inner.notices

@@ -2,16 +2,40 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from omitype.cohort.genome import Genome
 from omitype.core.notices import Notice
 from omitype.io.sources import NotData, Source
 
 Orientation = Literal["rows", "columns"]
+
+
+@dataclass(frozen=True)
+class Panels:
+    """The gene panel of each sample that had one, and the genes of each panel that a file lists."""
+
+    of_sample: dict[str, str]
+    genes: dict[str, frozenset[str]]
+
+
+@dataclass(frozen=True)
+class Segments:
+    """One file's `rows`: `sample`, `chrom`, `start`, `end`, and the `value` that its `column` holds.
+
+    With `is_linear`, those are copies or plain ratios, and not logarithms. `build` is what the file states.
+    """
+
+    source: Source
+    rows: pd.DataFrame
+    column: str
+    is_linear: bool
+    build: str | None
+    n_unusable: int
 
 
 @dataclass
@@ -30,6 +54,8 @@ class Matrix:
         Text that stood among the numbers, by its name: one cell for each row, or for each column.
     absent_is_zero
         The file lists events, so a feature that it never mentions is 0 and not unknown.
+    genome
+        The mutations or segments that the values were made from.
     """
 
     name: str
@@ -42,13 +68,16 @@ class Matrix:
     row_notes: dict[str, list[str]] = field(default_factory=dict)
     column_notes: dict[str, list[str]] = field(default_factory=dict)
     absent_is_zero: bool = False
+    genome: Genome | None = None
+    panels: Panels | None = None
 
     def with_patients_in_rows(self, patients: Orientation) -> "Matrix":
         """The same numbers, not copied."""
         by_row, by_column = (self.rows, self.row_notes), (self.columns, self.column_notes)
         (samples, notes), (features, others) = (by_row, by_column) if patients == "rows" else (by_column, by_row)
         values = self.values if patients == "rows" else self.values.T
-        return Matrix(self.name, self.origin, values, samples, features, "", "rows", notes, others, self.absent_is_zero)
+        turned = replace(self, values=values, rows=samples, columns=features, row_notes=notes, column_notes=others)
+        return replace(turned, corner="", patients="rows")
 
 
 @dataclass
@@ -84,6 +113,7 @@ class Found:
     specimens: dict[str, Specimen] = field(default_factory=dict)
     declared: set[str] = field(default_factory=set)
     single_samples: list[Source] = field(default_factory=list)
+    segments: list[Segments] = field(default_factory=list)
     used: list[Source] = field(default_factory=list)
     ignored: dict[str, Notice] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)

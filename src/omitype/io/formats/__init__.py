@@ -8,7 +8,20 @@ know, and a file whose extension `not_data` lists is refused before it comes her
 
 from collections.abc import Callable
 
-from omitype.io.formats import clinical, firehose, gct, geo, hdf5, long, maf, not_data, parquet, per_sample, plain
+from omitype.io.formats import (
+    clinical,
+    firehose,
+    gct,
+    geo,
+    hdf5,
+    long,
+    maf,
+    not_data,
+    parquet,
+    per_sample,
+    plain,
+    segments,
+)
 from omitype.io.open_file import OpenFile
 from omitype.io.tables import Found
 
@@ -22,6 +35,7 @@ FORMATS: list[tuple[Callable[[OpenFile], bool], Callable[[OpenFile, Found], None
     (gct.recognise, gct.read),
     (geo.recognise, geo.read),
     # By `file.table`, its header and first rows
+    (segments.recognise, segments.read),
     (per_sample.recognise, per_sample.read),
     (not_data.is_unusable, not_data.refuse_unusable),
     (maf.recognise, maf.read),

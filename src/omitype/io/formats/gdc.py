@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from omitype.core.notices import Notice, examples
-from omitype.io.formats import per_sample
+from omitype.io.formats import per_sample, segments
 from omitype.io.sources import Source, contents
 from omitype.io.tables import Found, Specimen
 from omitype.io.text_table import open_table
@@ -39,8 +39,22 @@ def read_listed(tables: Sequence[pd.DataFrame], places: Sequence[Source], scratc
     if listed:
         message = f"{len(listed)} files in the sample sheet were not found ({examples(sorted(listed), 2)})."
         found.notices.append(Notice(message, "caution"))
-    per_sample.combine(files, found)
+    per_sample.combine(
+        [(source, sample) for source, sample in files if not _read_segments(source, sample, found)], found
+    )
     return used
+
+
+def _read_segments(source: Source, sample: str, found: Found) -> bool:
+    """Read the file if it holds segments. It names the sample only by its aliquot's UUID."""
+    if "seg" not in source.path.name.lower():
+        return False
+    with found.passing_over(source), open_table(source) as table:
+        if not segments.holds_segments(table):
+            return False
+        found.segments.append(segments.read_segments(source, table, sample))
+        found.used.append(source)
+    return True
 
 
 def _files_under(source: Source, scratch: Path, levels: int) -> Iterator[Source]:

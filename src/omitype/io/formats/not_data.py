@@ -27,9 +27,6 @@ EARLIER_RESULT = "is an earlier omitype result"
 _COMPANIONS = {
     "is a download manifest, not data": ("id", "filename", "md5", "size"),
     EARLIER_RESULT: ("sample", "subtype", "confidence"),
-    "holds copy-number segments, not a value per gene": ("seg.mean",),
-    "holds segments, not a value per gene": ("Segment_Mean",),
-    "holds segments, not a value for each gene": ("sample", "chr", "start", "end", "value"),
     "is Xena's map of probes to genes": ("gene", "chrom", "chromStart", "chromEnd"),
 }
 
