@@ -26,14 +26,14 @@ def read_file(source: Source, found: Found) -> None:
     with reading(source.origin), closing(text_lines(source)) as lines:
         file = OpenFile(source, lines)
         try:
-            _read_by_format(file, found)
+            read_by_format(file, found)
         except NotData as error:
             if file.claims_table and not file.has_table:  # to pass over a damaged table could lose an omics
                 raise InputError(str(error)) from None
             raise
 
 
-def _read_by_format(file: OpenFile, found: Found) -> None:
+def read_by_format(file: OpenFile, found: Found) -> None:
     read = next(read for recognise, read in FORMATS if recognise(file))
     read(file, found)
     if file.has_table and (skipped := file.table.skipped):
@@ -49,7 +49,7 @@ def _read_workbook(source: Source, found: Found) -> None:
         name = f"{source.name} {title}" if _DEFAULT_TITLE.fullmatch(title) else title
         part = replace(source, origin=f"{source.origin} [{title}]", name=name) if len(tables) > 1 else source
         try:
-            _read_by_format(OpenFile(part, lines, is_worksheet=True), inner)
+            read_by_format(OpenFile(part, lines, is_worksheet=True), inner)
         except NotData as error:
             if len(tables) == 1:
                 raise

@@ -22,7 +22,7 @@ from omitype.io import limits
 BLOCK_BYTES = 1 << 20
 _ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.IGNORECASE)
 _EXTENSIONS = re.compile(
-    r"(?<=.)(\.(gz|zip|tar|tgz|[ct]sv|txt|tab|dat|xls[xmb]?|ods|parquet|pq|h5ad|h5mu|gct|maf|cct|cbt|tsi))+$",
+    r"(?<=.)(\.(gz|zip|tar|tgz|[ct]sv|txt|tab|dat|xls[xmb]?|ods|parquet|pq|h5ad|h5mu|rds|rda|rdata|gct|maf|cct|cbt|tsi))+$",
     re.IGNORECASE,
 )
 

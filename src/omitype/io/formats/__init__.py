@@ -20,6 +20,7 @@ from omitype.io.formats import (
     parquet,
     per_sample,
     plain,
+    r_data,
     segments,
 )
 from omitype.io.open_file import OpenFile
@@ -30,6 +31,7 @@ FORMATS: list[tuple[Callable[[OpenFile], bool], Callable[[OpenFile, Found], None
     # By `file.source`, its name and bytes
     (hdf5.recognise, hdf5.read),
     (parquet.recognise, parquet.read),
+    (r_data.recognise, r_data.read),
     # By `file.first_line`
     (not_data.is_failed_download, not_data.refuse_failed_download),
     (gct.recognise, gct.read),

@@ -20,7 +20,7 @@ _NOT_A_TABLE = re.compile(
     re.IGNORECASE,
 )
 PROSE = re.compile(r"(read ?me|licen[cs]e|notes?|legend|changes|changelog|source|citation|makefile)\b")
-_FOREIGN = re.compile(r"\.(rds|rda|rdata|mat|np[yz]|pkl|h5|gctx|ods|bz2|xz|7z|rar)")
+_FOREIGN = re.compile(r"\.(mat|np[yz]|pkl|h5|gctx|ods|bz2|xz|7z|rar)")
 _LFS_POINTER = "version https://git-lfs"
 EARLIER_RESULT = "is an earlier omitype result"
 # Tables that portals and omitype leave beside the data, by the columns that they all have.
