@@ -15,6 +15,12 @@ _MISSING = re.compile(
 )
 # GDC and Xena add the record that a field belongs to, and GEO the channel.
 _PORTAL_AFFIX = re.compile(r"^(?:cases|demographic|diagnoses)\.(?=\w)|\.(?:demographic|diagnoses)$|[:.]ch1$")
+_LEGEND = re.compile(
+    r"\s*[(\[](?:[^()\[\]]*(?:\b\d ?[=:]|[=:] ?\d\b)[^()\[\]]*"  # (0 = alive, 1 = dead), (dead: 1)
+    r"|y(?:es)?/no?|[01]/[01]|[012][- ][a-z]+[,;/ ]+[012][- ][a-z]+)[)\]]$"  # (Y/N), (0-alive; 1-dead)
+    r"|[\s:,]+\d ?=.*$",
+    re.IGNORECASE,
+)
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
@@ -28,11 +34,29 @@ def plain_name(name: object) -> str:
     return _WORD_BREAK.sub(" ", _PORTAL_AFFIX.sub("", str(name))).lower().strip()
 
 
+def without_legend(name: str) -> str:
+    """A name without the coding that follows it, as in `Status (0 = alive, 1 = dead)` or `Died (Y/N)`."""
+    return _LEGEND.sub("", name) or name
+
+
+def legend(name: str) -> dict[str, str]:
+    """What that coding says of each digit."""
+    coding = name.removeprefix(without_legend(name))
+    pairs = re.findall(r"(\d) ?[=:-]? ?([^\W\d][^\d,;/=)\]]*)", coding) if re.match(r"\W*\d", coding) else []
+    pairs = pairs or [pair[::-1] for pair in re.findall(r"([^\W\d][^\d,;/=:]*)[=:] ?(\d)", coding)]
+    return {digit: words.strip() for digit, words in pairs}
+
+
+def is_set_aside(name: str) -> bool:
+    """Whether a column yielded to another table's, and so carries its file's name, as `OS (clinical.csv)` does."""
+    return re.search(r" \([^()]*\w\.[A-Za-z]\w+(?: [^()]*)?\)$", name) is not None
+
+
 def tidy(column: pd.Series) -> pd.Series:
     """The column as numbers if every value is one, else as trimmed text. Missing values are NaN."""
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
         return pd.Series(column.to_numpy(float, na_value=np.nan), column.index, name=column.name).where(np.isfinite)
-    cells = column.astype(object)
+    cells = column.astype(object).map(str, na_action="ignore")  # or 1 and True would be one key
     text = cells.map({cell: _text(cell) for cell in cells.dropna().unique()}).astype(object)
     values = numbers(text)
     # Codes such as 007 are names, and would merge with 7.
@@ -51,4 +75,6 @@ def spellings(column: pd.Series) -> dict[object, str]:
 
 
 def _text(cell: object) -> str | float:
-    return np.nan if is_missing(str(cell)) else " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    text = " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    # R gives -Inf for the latest of no visits.
+    return np.nan if is_missing(text) or text in ("Inf", "-Inf", "inf", "-inf") else text

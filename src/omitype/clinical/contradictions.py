@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from omitype.clinical.cells import numbers, plain_name, spellings
-from omitype.clinical.dates import read_dates
+from omitype.clinical.dates import date_kind, has_date
 from omitype.clinical.events import events_if_certain, how_to_name_values, is_coded, tells_vital_status
 from omitype.clinical.survival_columns import (
     DAYS_PER,
@@ -91,6 +91,18 @@ def check_against_day_of_death(
     return notices
 
 
+def check_against_date_of_death(table: pd.DataFrame, columns: SurvivalColumns, event: pd.Series) -> list[Notice]:
+    """The living have no date of death. Many exceptions are an error."""
+    differ = (event == 0)[has_date(table[columns.time])]
+    fault = (
+        f"{differ.sum()} patients have a date in '{columns.time}' but are alive by '{columns.event}' "
+        f"({examples(sorted(differ.index[differ]))})."
+    )
+    if _are_many(differ):
+        raise InputError(f"{fault} Correct the table, or give --event '{columns.event}=VALUE' to go by that column.")
+    return [Notice(f"{fault} They count as alive.", "caution")] if differ.any() else []
+
+
 def require_right_way_round(table: pd.DataFrame, columns: SurvivalColumns, days: pd.Series, event: pd.Series) -> None:
     """Refuse to take 1 or yes for the event where the table shows that it stands for the opposite."""
     column = table[str(columns.event)]
@@ -129,8 +141,8 @@ def _against_deaths(table: pd.DataFrame, columns: SurvivalColumns, event: pd.Ser
         is_of_death = _OF_DEATH.search(plain_name(name))
         if tells_vital_status(column) or (is_of_death and is_coded(column)):
             dead = events_if_certain(column, "os")
-        elif is_of_death and (numbers(column).count() or read_dates(column)):  # only the dead have a day of death
-            dead = (column.notna() & ~(numbers(column) <= 0)).astype(float)
+        elif is_of_death and (numbers(column).count() or date_kind(column)):  # only the dead have a day of death
+            dead = (has_date(column) & ~(numbers(column) <= 0)).astype(float)
         else:
             continue
         of_dead, of_living = event[dead == 1].dropna(), event[dead == 0].dropna()

@@ -6,11 +6,14 @@ import pandas as pd
 
 from omitype.clinical.cells import numbers, plain_name, spellings
 from omitype.clinical.contradictions import (
+    check_against_date_of_death,
     check_against_day_of_death,
     require_one_candidate,
     require_right_way_round,
     vital_status,
 )
+from omitype.clinical.date_columns import is_date_of_contact
+from omitype.clinical.dates import has_date
 from omitype.clinical.events import events_if_certain, how_to_name_values, is_coded, read_events, yes_is_no_event
 from omitype.clinical.options import BLANKS, Choices
 from omitype.clinical.survival_columns import SurvivalColumns, could_time, is_last_contact
@@ -30,35 +33,46 @@ def build_endpoint(table: pd.DataFrame, columns: SurvivalColumns, choices: Choic
         If the times or the event are in doubt, or if who is left out depends on the event.
     """
     notices: list[Notice] = []
-    times = read_days(table, columns.times, choices.start, choices.unit, notices)
+    columns = replace(columns, start=choices.start or columns.start)
+    times = read_days(table, columns.times, columns.start, choices.unit, notices)
     if columns.event is None:
-        columns = replace(columns, event=_status_of_deaths(table, columns.rivals, times.iloc[:, 0] > 0), rivals=())
+        has_died = has_date(table[columns.time]) if columns.start else times.iloc[:, 0] > 0
+        columns = replace(columns, event=_status_of_deaths(table, columns.rivals, has_died), rivals=())
     event = _events(table, columns, choices, times, notices)
     if len(choices.times) > 1:  # in any order: the time of the event is the column that those without one lack most
         lean = (times[event == 1] > 0).mean() - (times[event == 0] > 0).mean()
         times = times[lean.fillna(0).sort_values(ascending=False, kind="stable").index]
         columns = replace(columns, time=times.columns[0], contact=tuple(times.columns[1:]))
-    days = _own_days(times, event, is_listed=len(choices.times) > 1)
+    # The last visit comes before the death, so it stands in only if the user listed it.
+    stand_ins = [name for name in columns.contact if len(choices.times) > 1 or not _is_only_contact(name, columns)]
+    days = _own_days(times, event, stand_ins)
     if columns.event and not choices.event:
         require_one_candidate(table, columns, event)
     if columns.event and not choices.values:
         require_right_way_round(table, columns, days, event)
-    if columns.name in ("os", "survival") and not choices.times:
+    if columns.start and columns.contact and columns.name == "os" and not (choices.values or choices.times):
+        notices += check_against_date_of_death(table, columns, event)
+    if columns.name == "os" and not (columns.contact or choices.times) and _is_only_contact(columns.time, columns):
+        notices.append(Notice(f"'{columns.time}' times the deaths too, as no other column is known to."))
+    if columns.name in ("os", "survival") and not choices.times and not columns.start:
         notices += check_against_day_of_death(table, columns, days, event)
     usable = (days >= 0) & event.notna()
     lost = thinning(~usable, event.fillna(vital_status(table, columns)) if columns.name == "os" else event)
     if lost and lost.is_severe:
         side = event == int(lost.had_event)
-        fillers = [] if choices.start else _fillers(table, columns, side & ~usable, usable & ~side, lost.had_event)
+        fillers = [] if columns.start else _fillers(table, columns, side & ~usable, usable & ~side, lost.had_event)
         if len(named := [name for name in fillers if could_time(name, columns.name)]) == 1 and not columns.contact:
             pair = (named[0], columns.time) if lost.had_event else (columns.time, named[0])
             return build_endpoint(table, replace(columns, time=pair[0], contact=pair[1:]), choices)
         raise _thinned(table, columns, lost, named or fillers)
     data = pd.DataFrame({"days": days[usable], "event": event[usable].astype(bool)})
-    used = (*columns.used, *filter(None, [choices.start]))
-    message = f"{columns.title} is read from {examples(used, 4)}: {len(data)} patients, {data['event'].sum()} events."
+    message = (
+        f"{columns.title} is read from {examples(columns.used, 4)}: {len(data)} patients, {data['event'].sum()} events."
+    )
     if columns.contact:
         message += f" Events are timed by '{columns.time}'."
+    if columns.start:
+        message += f" It starts at '{columns.start}'."
     if missing := int((~usable & ~(days < 0)).sum()):
         message += f" {missing} without a time or an event are left out of it."
     notices.insert(0, Notice(message))
@@ -68,7 +82,7 @@ def build_endpoint(table: pd.DataFrame, columns: SurvivalColumns, choices: Choic
     if lost:
         bias = "high" if lost.had_event else "low"
         notices.append(Notice(f"{columns.title} leaves out {lost}, so its curves are a little {bias}.", "caution"))
-    return Endpoint(columns.name, columns.title, data, used), notices
+    return Endpoint(columns.name, columns.title, data, columns.used), notices
 
 
 def _status_of_deaths(table: pd.DataFrame, candidates: tuple[str, ...], has_day_of_death: pd.Series) -> str | None:
@@ -86,6 +100,8 @@ def _events(
     table: pd.DataFrame, columns: SurvivalColumns, choices: Choices, times: pd.DataFrame, notices: list[Notice]
 ) -> pd.Series:
     """1 for an event, 0 for censoring, NaN where unknown."""
+    if columns.event is None and columns.start:
+        return has_date(table[columns.time]).astype(float)
     if columns.event is None:
         # Only the dead have days to death, and a death on day 0 of someone seen later stands for "not dead".
         to_death, last_seen = times.iloc[:, 0], times.iloc[:, 1:].max(axis="columns")
@@ -125,19 +141,22 @@ def _events(
     return event
 
 
-def _own_days(times: pd.DataFrame, event: pd.Series, is_listed: bool) -> pd.Series:
+def _own_days(times: pd.DataFrame, event: pd.Series, stand_ins: list[str]) -> pd.Series:
     """The time of the event for those who had it, and the last contact for the others."""
     days = times.iloc[:, 0]
     if times.shape[1] > 1:
-        contact = times.iloc[:, 1:]
-        # The last visit comes before the death, so it stands in only if the user listed it.
-        whole = contact[[name for name in contact.columns if is_listed or not is_last_contact(name)]]
-        days = days.fillna(whole.max(axis="columns")).where(event == 1, contact.max(axis="columns"))
+        days = days.fillna(times[stand_ins].max(axis="columns")).where(
+            event == 1, times.iloc[:, 1:].max(axis="columns")
+        )
     for side in (event == 1, event == 0):
         # Where most of one side has it, 0 stands for "does not apply".
         if (days[side] == 0).sum() >= max(5, side.sum() / 2):
             days = days.mask(side & (days == 0))
     return days
+
+
+def _is_only_contact(name: str, columns: SurvivalColumns) -> bool:
+    return is_date_of_contact(name) if columns.start else is_last_contact(name)
 
 
 def _fillers(
@@ -158,6 +177,8 @@ def _thinned(table: pd.DataFrame, columns: SurvivalColumns, lost: Thinning, fill
     other = fillers[0] if fillers else "OTHER_COLUMN"
     listed = columns.times if columns.contact and not fillers else (*columns.times, other)
     advice = f"Fill in their times, or name the columns that hold them with --time '{','.join(listed)}'."
+    if columns.start:
+        advice = f"Fill in their dates, or give --time '{','.join(listed)}-{columns.start}' to let any of those end it."
     if columns.contact and columns.event and is_coded(table[columns.event]):
         advice += f" Or the coding is the other way round. {how_to_name_values(table[columns.event])}"
     return InputError(

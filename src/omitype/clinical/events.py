@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from omitype.clinical.cells import plain_name, spellings
+from omitype.clinical.cells import legend, plain_name, spellings, without_legend
 from omitype.clinical.survival_columns import DEATH_ENDPOINTS, ENDPOINTS
 from omitype.core.errors import InputError
 from omitype.core.notices import examples
@@ -102,10 +102,16 @@ def _meaning(cell: str, column: str, endpoint: str) -> bool | None:
     if coded := re.match(r"([01]) ?:(.*)", cell):  # cBioPortal's 1:DECEASED
         happened = coded[1] == "1"
         return happened if _meaning(coded[2].strip(), column, endpoint) in (None, happened) else None
+    if coding := legend(column):
+        if cell in coding:
+            return _meaning(coding[cell], without_legend(column), endpoint)
+        if cell in _DIGITS:  # "1 = dead" leaves 0 for the rest
+            other = _meaning(str(1 - int(cell)), column, endpoint) if coding.keys() <= _DIGITS.keys() else None
+            return None if other is None else not other
     answer = (_DIGITS | _ANSWERS).get(cell.lower())
     if answer is None:
         return _word_meaning(cell, endpoint)
-    name = plain_name(column)
+    name = plain_name(without_legend(column))
     if name in ENDPOINTS and cell.lower() in ("yes", "y", "no", "n"):  # "DFS: yes" may say that the patient has it
         return None
     yes, one = next((senses for form, *senses in _SENSE_OF_NAME if re.fullmatch(form, name)), (True, True))

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from omitype.clinical.cells import numbers, plain_name, tidy
+from omitype.clinical.cells import is_set_aside, numbers, plain_name, tidy
 from omitype.clinical.contradictions import require_relapse_before_death
+from omitype.clinical.date_columns import dated_span, has_dated_name
+from omitype.clinical.dates import date_kind
 from omitype.clinical.endpoints import build_endpoint
 from omitype.clinical.events import has_vital_initials, tells_vital_status
 from omitype.clinical.options import Choices, parse
@@ -32,7 +34,8 @@ def interpret(table: pd.DataFrame, time: str | None = None, event: str | None = 
         One row per patient, such as `Cohort.clinical`. Never modified.
     time
         The main endpoint's time, as "COLUMN" or "COLUMN:UNIT" (days, weeks, months or years). "COLUMN,COLUMN" is
-        a time split over two columns, "END-START" the time between two dates, and "none" leaves survival out.
+        a time split over two columns, "END-START" the time between two dates (with ":dmy" or ":mdy" if need be), and
+        "none" leaves survival out.
     event
         Its event column, as "COLUMN", or as "COLUMN=VALUE" or "COLUMN=VALUE,VALUE" to say which values
         mean that the event happened. ":blank=censored", ":blank=event" or ":blank=unknown" may follow.
@@ -51,7 +54,7 @@ def interpret(table: pd.DataFrame, time: str | None = None, event: str | None = 
     else:
         choices = parse(table, time, event)
         if time or event:
-            chosen = _chosen(found, choices)
+            chosen = _chosen(_set_aside_with(table, choices) + found, choices)
             others = (each for each in found if each.time != chosen.time or chosen.event not in each.rivals)
             found = [chosen, *(other for other in others if other.name != chosen.name)]
         endpoints, notices = _endpoints(table, found, choices)
@@ -66,9 +69,37 @@ def survival_in(table: pd.DataFrame) -> list[SurvivalColumns]:
     """The endpoints of a table of tidy columns, going by their names and their cells."""
     # An empty column must not hide a filled one, but no deaths leave days_to_death rightly empty.
     filled = [name for name in table.columns if table[name].notna().any() or "death" in plain_name(name).split()[1:]]
+    filled = [name for name in filled if not is_set_aside(name)]
     flags = [name for name in filled if _holds_codes(table[name])]
     vitals = [name for name in filled if tells_vital_status(table[name])]
-    return find_survival(filled, flags, vitals, [name for name in filled if has_vital_initials(table[name])])
+    initials = [name for name in filled if has_vital_initials(table[name])]
+    return find_survival(filled, flags, vitals, initials, _dated(table[filled]))
+
+
+def _set_aside_with(table: pd.DataFrame, choices: Choices) -> list[SurvivalColumns]:
+    """The endpoints of the table that yielded, if the user named one of its columns: its partner stands there."""
+    named = next((name for name in (*choices.times, choices.event) if name and is_set_aside(name)), None)
+    if named is None:
+        return []
+    tag = named[named.rindex(" (") :]
+    own = table[[name for name in table if name.endswith(tag)]].rename(columns=lambda name: name.removesuffix(tag))
+    return [
+        SurvivalColumns(
+            each.name,
+            each.title,
+            each.time + tag,
+            each.event and each.event + tag,
+            tuple(name + tag for name in each.contact),
+            start=each.start and each.start + tag,
+        )
+        for each in survival_in(own)
+    ]
+
+
+def _dated(table: pd.DataFrame) -> list[str]:
+    """The columns of dates that are named for a start, a death or a last contact."""
+    named = filter(has_dated_name, table.columns)
+    return [name for name in named if date_kind(table[name]) in ("dates", "date serials")]
 
 
 def _holds_codes(column: pd.Series) -> bool:
@@ -80,7 +111,12 @@ def _endpoints(
 ) -> tuple[list[Endpoint], list[Notice]]:
     """The first of `found` must be beyond doubt. Any other that is not is left out."""
     if not found:
-        return [], [Notice("No survival time and event were recognised. Name them with --time and --event.")]
+        start, death, ends = dated_span(_dated(table))
+        advice = "Name them with --time and --event."
+        if death or ends:
+            span = f"{death or 'DEATH'},{','.join(ends) or 'LAST_CONTACT'}-{start or 'START'}"
+            advice = f"Dates need a start, an end for the dead and one for the living: --time '{span}', with --event."
+        return [], [Notice(f"No survival time and event were recognised. {advice}")]
     built: dict[str, tuple[Endpoint, list[Notice]]] = {}
     # Overall survival comes first, since the others are checked against it.
     for columns in sorted(found, key=lambda columns: columns.name != "os"):
@@ -106,7 +142,9 @@ def _chosen(found: list[SurvivalColumns], choices: Choices) -> SurvivalColumns:
     """The endpoint that the user named, completed from the recognised ones."""
     times, event = choices.times, choices.event
     for columns in found:
-        if event in (None, columns.event, *columns.rivals) and (not times or set(times) & set(columns.times)):
+        # The date of the last contact ends every endpoint, so sharing that alone shows nothing.
+        shares = set(times) <= set(columns.times) if columns.start else not times or set(times) & set(columns.times)
+        if event in (None, columns.event, *columns.rivals) and shares:
             if event in columns.rivals:
                 rivals = tuple(name for name in (columns.event, *columns.rivals) if name and name != event)
                 columns = replace(columns, event=event, rivals=rivals)
@@ -120,6 +158,8 @@ def _chosen(found: list[SurvivalColumns], choices: Choices) -> SurvivalColumns:
         return SurvivalColumns(name, ENDPOINTS[name][0], times[0], event, times[1:])
     for columns in found:
         if columns.name == name:
-            return replace(columns, time=times[0], contact=times[1:]) if times else replace(columns, event=event)
+            if not times:
+                return replace(columns, event=event)
+            return replace(columns, time=times[0], contact=times[1:], start=None)
     given, needed = ("--time", "--event") if times else ("--event", "--time")
     raise InputError(f"{given} names '{event or times[0]}', but its partner column is not known. Give {needed} too.")

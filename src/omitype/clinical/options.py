@@ -1,11 +1,13 @@
 """What --time and --event say."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import pandas as pd
 
+from omitype.clinical.cells import is_set_aside
+from omitype.clinical.dates import ORDERS
 from omitype.clinical.survival_columns import DAYS_PER
 from omitype.core.errors import InputError
 from omitype.core.notices import examples
@@ -27,9 +29,18 @@ class Choices:
 
 def parse(table: pd.DataFrame, time: str | None, event: str | None) -> Choices:
     """Split the options at the marks that leave names of columns, which may hold such marks themselves."""
+    # A column that yielded to another table's still answers to its own name.
+    aside = {name.rpartition(" (")[0]: name for name in sorted(table.columns) if is_set_aside(name)}
+    full = {short: name for short, name in aside.items() if short not in table}
+    chosen = _parse(table.assign(**dict.fromkeys(full)), time, event)
+    start, event = (name and full.get(name, name) for name in (chosen.start, chosen.event))
+    return replace(chosen, times=tuple(full.get(name, name) for name in chosen.times), start=start, event=event)
+
+
+def _parse(table: pd.DataFrame, time: str | None, event: str | None) -> Choices:
     times, start, unit = _time(table, time) if time else ((), None, None)
-    if unit and unit not in DAYS_PER:
-        raise InputError(f"--time: '{unit}' is not a unit. Use {', '.join(DAYS_PER)}.")
+    if unit and unit not in DAYS_PER | ORDERS:
+        raise InputError(f"--time: '{unit}' is not a unit. Use {', '.join(DAYS_PER)}; or for dates, dmy or mdy.")
     if not event:
         return Choices(times, start, unit)
     coding, _, blank = event.partition(":blank=")

@@ -1,10 +1,13 @@
 """One row for a patient who has several: a row per diagnosis, treatment or visit."""
 
 import re
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from omitype.clinical.cells import numbers, plain_name, spellings
+from omitype.clinical.dates import dates_if_certain
 from omitype.clinical.events import events_if_certain
 from omitype.clinical.interpretation import survival_in
 from omitype.clinical.survival_columns import DEATH_ENDPOINTS, SurvivalColumns
@@ -28,9 +31,13 @@ def merge_rows(cells: pd.DataFrame, origin: str, notices: list[Notice]) -> pd.Da
     groups = cells.groupby(level=0)
     merged, disagree = groups.first(), groups.nunique() > 1
     for columns in survival_in(cells):
-        used = list(columns.used)
-        visits = cells.loc[cells.index.isin(merged.index[disagree[used].any(axis="columns")]), used]
-        ends = {patient: _end_of_follow_up(rows, columns) for patient, rows in visits.groupby(level=0)}
+        used = [name for name in columns.used if name != columns.start]
+        is_open = cells.index.isin(merged.index[disagree[used].any(axis="columns")])
+        visits = cells.loc[is_open, used]
+        if columns.start:
+            ends = _ends_by_date(cells[used], is_open, columns)
+        else:
+            ends = {patient: _end_of_follow_up(rows, columns) for patient, rows in visits.groupby(level=0)}
         settled = {patient: row for patient, row in ends.items() if row is not None}
         for patient, row in settled.items():
             merged.loc[patient, used], disagree.loc[patient, used] = row, False
@@ -58,6 +65,25 @@ def _primary_rows(cells: pd.DataFrame, varying: list[str]) -> tuple[str, pd.Seri
         if varying and patients.any().mean() >= 0.9 and (patients.any() & ~patients.all()).any():
             return name, is_primary
     return None
+
+
+def _ends_by_date(cells: pd.DataFrame, is_open: np.ndarray, columns: SurvivalColumns) -> dict[Any, pd.Series | None]:
+    """For each patient of the open rows: the latest contact, and the status that says dead. Nobody dies twice."""
+    patients, cells = cells.index[is_open], cells.reset_index(drop=True)
+    days = {name: dates.days for name in columns.contact or columns.times if (dates := dates_if_certain(cells[name]))}
+    ends: dict[Any, pd.Series | None] = {}
+    for patient, rows in cells[is_open].groupby(patients.to_numpy()):
+        row = {}
+        for name, column in rows.items():
+            filled, rank = column.dropna(), days.get(str(name))
+            if name == columns.event:
+                rank = events_if_certain(column, columns.name)
+            if filled.nunique() <= 1:
+                row[name] = filled.iloc[0] if len(filled) else np.nan
+            elif rank is not None and rank[filled.index].notna().all():
+                row[name] = filled[rank[filled.index].idxmax()]
+        ends[patient] = pd.Series(row, dtype=object) if len(row) == rows.shape[1] else None
+    return ends
 
 
 def _end_of_follow_up(visits: pd.DataFrame, columns: SurvivalColumns) -> pd.Series | None:

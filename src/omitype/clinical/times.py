@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from omitype.clinical.cells import numbers, plain_name
-from omitype.clinical.dates import likely_start, read_dates
+from omitype.clinical.dates import ORDERS, count_without_day, date_kind, likely_start, read_dates
 from omitype.clinical.survival_columns import DAYS_PER, unit_in
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice
@@ -19,11 +19,14 @@ _ENOUGH = 5
 def read_days(
     table: pd.DataFrame, columns: Sequence[str], start: str | None, unit: str | None, notices: list[Notice]
 ) -> pd.DataFrame:
-    """Each of `columns` in days, less `start` if there is one. `unit` is the user's, and overrides the names."""
-    if start and (origin := read_dates(table[start])):
-        if origin.kind == "calendar years":
-            notices.append(Notice(f"'{start}' holds calendar years, so times are no finer than that."))
-        return pd.DataFrame({name: _dates_like(table[name], start, origin.kind) - origin.days for name in columns})
+    """Each of `columns` in days, less `start` if there is one.
+
+    `unit` is the user's, and overrides the names. For dates it is the order of day and month.
+    """
+    if start and date_kind(table[start]):
+        return _between_dates(table, columns, start, unit if unit in ORDERS else None, notices)
+    if unit in ORDERS:
+        raise InputError(f"--time: ':{unit}' is for dates. Give --time 'END_COLUMN-START_COLUMN:{unit}'.")
     times = pd.DataFrame({name: _lengths(table, name, columns, bool(unit or start), notices) for name in columns})
     if start:
         times = times.sub(_lengths(table, start, columns, True, notices), axis="index")
@@ -42,26 +45,39 @@ def read_days(
     return days
 
 
-def _dates_like(column: pd.Series, start: str, kind: str) -> pd.Series:
-    dates = read_dates(column)
-    if column.count() and (dates is None or dates.kind != kind):
-        raise InputError(
-            f"--time: '{start}' holds {kind}, and '{column.name}' cannot be read for certain as the same. "
-            "Write both as year-month-day, such as 2019-03-28."
-        )
-    return dates.days if dates else numbers(column)
+def _between_dates(
+    table: pd.DataFrame, columns: Sequence[str], start: str, order: str | None, notices: list[Notice]
+) -> pd.DataFrame:
+    dates = read_dates(table, [start, *columns], order, f"{','.join(columns)}-{start}")
+    if dates[start].kind == "calendar years":
+        notices.append(Notice(f"'{start}' holds calendar years, so times are no finer than that."))
+    if n_months := sum(count_without_day(table[name]) for name in dates):
+        notices.append(Notice(f"{n_months} dates give only a month, and count as its 15th day."))
+    days = pd.DataFrame({name: dates[name].days - dates[start].days for name in columns})
+    for name, column in days.items():
+        is_too_long, is_early = column > _LONGEST_YEARS * DAYS_PER["years"], column < 0
+        if is_too_long.any() or is_early.sum() > max(0.1 * column.count(), 2):
+            sample = column.index[is_too_long if is_too_long.any() else is_early].min()
+            fault = (
+                f"over {_LONGEST_YEARS} years after" if is_too_long.any() else f"in {is_early.sum()} patients before"
+            )
+            raise InputError(
+                f"Clinical column '{name}' is {fault} '{start}', as for sample {sample}. Correct the dates, written "
+                f"as year-month-day, or name the start of follow-up with --time '{','.join(columns)}-START_COLUMN'."
+            )
+    return days
 
 
 def _lengths(table: pd.DataFrame, name: str, ends: Sequence[str], is_vouched: bool, notices: list[Notice]) -> pd.Series:
     """The column's numbers. Where the user has vouched for them, ones that merely could be dates pass."""
     column, times = table[name], numbers(table[name])
     text = column[times.isna()].dropna()
-    dates = read_dates(column) if len(text) or times.count() >= _ENOUGH else None
-    if dates and (dates.kind == "dates" or not is_vouched or times.median() > 50 * DAYS_PER["years"]):
+    kind = date_kind(column) if len(text) or times.count() >= _ENOUGH else None
+    if kind and (kind == "dates" or not is_vouched or times.median() > 50 * DAYS_PER["years"]):
         example = column.dropna().iloc[0]
-        start = likely_start(table, dates)
+        start = likely_start(table, name)
         raise InputError(
-            f"Clinical column '{name}' holds {dates.kind}, such as {example if len(text) else f'{example:.10g}'}, "
+            f"Clinical column '{name}' holds {kind}, such as {example if len(text) else f'{example:.10g}'}, "
             f"which are not lengths of time. Subtract the date on which follow-up starts, with "
             f"--time '{','.join(ends)}-{start or 'START_COLUMN'}'{'' if start else '; the table needs such a column'}."
         )

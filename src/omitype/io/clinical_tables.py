@@ -8,6 +8,7 @@ import pandas as pd
 
 from omitype.clinical.cells import plain_name, tidy
 from omitype.clinical.repeated_rows import merge_rows
+from omitype.clinical.rival_tables import with_one_survival
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 from omitype.io import clinical_names, headers, row_numbers
@@ -37,8 +38,17 @@ def with_ids(table: Annotations, patients: Collection[str], ids: SampleIds) -> A
     chosen = max(
         range(len(header)), key=lambda at: (*_merit(header[at], cells.iloc[:, at], at < n_leading, patients, ids), -at)
     )
+    if _holds_no_ids(header, chosen, cells.iloc[:, chosen], patients, ids):
+        return replace(table, cells=cells.set_axis([""] * len(cells)), has_ids=True)
     others = [at for at in range(len(header)) if at != chosen and header[at]]
     return replace(table, cells=cells.iloc[:, others].set_axis(as_text(cells.iloc[:, chosen])), has_ids=True)
+
+
+def _holds_no_ids(header: list[str], at: int, column: pd.Series, patients: Collection[str], ids: SampleIds) -> bool:
+    """Whether the column that serves best is a variable, such as an event, and matches nobody."""
+    if headers.is_id_header(header[at]) or _merit(header[at], column, at == 0, patients, ids)[0]:
+        return False
+    return 2 * column.nunique() < column.count() or header[at] in clinical_names.clinical_columns(header)
 
 
 def _merit(
@@ -85,14 +95,19 @@ def join(
             f"{table.origin} shares no sample IDs with the omics: it has {examples(table.cells.index)} "
             f"where they have {examples(sorted(name_of.values()))}."
         )
+        remedy = "Use the same IDs, or translate them with --sample-map."
+        if not any(table.cells.index):
+            message = f"{table.origin} has no column of sample IDs, only {examples(table.cells.columns, 6)}."
+            remedy = f"Rows are not matched by position: add a column with IDs such as '{min(name_of.values())}'."
         if table.required and not matching:
-            raise InputError(f"{message} Use the same IDs, or translate them with --sample-map.")
+            raise InputError(f"{message} {remedy}")
         notices.append(Notice(f"{message} It is not used.", "caution"))
     columns: dict[str, pd.Series] = {}
     patients: set[str] = set()
     # Where two tables disagree, the one made for survival, then the one called clinical, keeps the column's name.
-    for table in sorted(matching, key=lambda t: ("survival" not in plain_name(t.origin), not t.required, t.origin)):
-        cells = _row_per_patient(table, used, ids, notices)
+    matching.sort(key=lambda t: ("survival" not in plain_name(t.origin), not t.required, t.origin))
+    rows = [(table.origin, _row_per_patient(table, used, ids, notices)) for table in matching]
+    for table, cells in zip(matching, with_one_survival(rows, name_of, notices), strict=True):
         patients.update(cells.index)
         notices.append(Notice(f"Clinical: {cells.shape[1]} columns for {len(cells)} patients from {table.origin}."))
         if not table.required and cells.select_dtypes("number").shape[1] > max(_MANY_NUMBERS, 0.9 * cells.shape[1]):
