@@ -16,6 +16,7 @@ Page = Literal["subtypes", "comparison", "validation"]
 
 # In the order of analysis and of the page. They are listed by name, so that a fit alone does not load matplotlib.
 REGISTRY: list[tuple[str, Sequence[Page]]] = [
+    ("omitype.analysis.palette:PALETTE", ["subtypes", "validation"]),
     ("omitype.analysis.comparison.topic:COMPARISON", ["comparison"]),
     ("omitype.analysis.replication.topic:CLASSIFICATION", ["validation"]),
     ("omitype.analysis.replication.topic:REPRODUCIBILITY", ["validation"]),
@@ -27,6 +28,7 @@ REGISTRY: list[tuple[str, Sequence[Page]]] = [
     ("omitype.analysis.discovery:DISCOVERY", ["validation"]),
     ("omitype.analysis.agreement.topic:AGREEMENT", ["subtypes", "validation"]),
     ("omitype.analysis.markers.topic:MARKERS", ["subtypes"]),
+    ("omitype.analysis.markers.genes_topic:GENES", ["subtypes"]),
     ("omitype.analysis.pathways.topic:PATHWAYS", ["subtypes"]),
     ("omitype.analysis.classifier:CLASSIFIER", ["subtypes"]),
     ("omitype.analysis.overview.topic:NOTES", ["validation"]),

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from omitype.core.errors import InputError
-from omitype.settings.options import SECTIONS, File, Files, Lists, Names, Option, Orientation, declared
+from omitype.settings.options import SECTIONS, File, Files, Lists, Names, Option, Orientation, Palette, declared
 
 Command = Callable[..., None]
 
@@ -25,7 +25,7 @@ Overwrite = Annotated[
 _ASSIGNMENTS = Option("Any setting, such as omics.mrna.kind=counts.", "KEY=VALUE", flags=("--set",))
 # What the command line parses; everything else stays text until the settings are checked.
 _PARSED_AS: dict[Any, Any] = {bool: bool, int: int, int | None: int, File: Path}
-_REPEATABLE = (Names, Files, Lists, Orientation)
+_REPEATABLE = (Names, Palette, Files, Lists, Orientation)
 
 
 def with_settings(group: type, without: type | None = None) -> Callable[[Command], Command]:

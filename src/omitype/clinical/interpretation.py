@@ -13,6 +13,7 @@ from omitype.clinical.events import has_vital_initials, tells_vital_status
 from omitype.clinical.options import Choices, parse
 from omitype.clinical.standard import standard_variables
 from omitype.clinical.survival_columns import (
+    DAYS_PER,
     DEATH_ENDPOINTS,
     ENDPOINTS,
     SurvivalColumns,
@@ -25,8 +26,10 @@ from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 
 
-def interpret(table: pd.DataFrame, time: str | None = None, event: str | None = None) -> Clinical:
-    """Recognise survival, age, sex and stage in a clinical table.
+def interpret(
+    table: pd.DataFrame, time: str | None = None, event: str | None = None, time_limit: float | None = None
+) -> Clinical:
+    """Recognise survival, age, sex, stage and grade in a clinical table.
 
     Parameters
     ----------
@@ -40,6 +43,8 @@ def interpret(table: pd.DataFrame, time: str | None = None, event: str | None = 
         Its event column, as "COLUMN", or as "COLUMN=VALUE" or "COLUMN=VALUE,VALUE" to say which values
         mean that the event happened. ":blank=censored", ":blank=event" or ":blank=unknown" may follow.
         Either of `time` and `event` is enough if the other is recognised.
+    time_limit
+        Censor every endpoint at this many years.
 
     Raises
     ------
@@ -58,6 +63,9 @@ def interpret(table: pd.DataFrame, time: str | None = None, event: str | None = 
             others = (each for each in found if each.time != chosen.time or chosen.event not in each.rivals)
             found = [chosen, *(other for other in others if other.name != chosen.name)]
         endpoints, notices = _endpoints(table, found, choices)
+    if time_limit:
+        notices += [_limit_notice(endpoint, time_limit) for endpoint in endpoints]
+        endpoints = [endpoint.until(time_limit) for endpoint in endpoints]
     standard, source_of, said = standard_variables(table)
     used = {*source_of.values(), *(name for columns in found for name in columns.used)}
     used.update(name for endpoint in endpoints for name in endpoint.source_columns)
@@ -100,6 +108,14 @@ def _dated(table: pd.DataFrame) -> list[str]:
     """The columns of dates that are named for a start, a death or a last contact."""
     named = filter(has_dated_name, table.columns)
     return [name for name in named if date_kind(table[name]) in ("dates", "date serials")]
+
+
+def _limit_notice(endpoint: Endpoint, years: float) -> Notice:
+    if (longest := endpoint.data["days"].max() / DAYS_PER["years"]) < years:
+        message = f"the longest follow-up is {longest:.1f} years, so --time-limit, which is in years, censors nobody."
+        return Notice(f"{endpoint.title}: {message}", "caution")
+    n_later = endpoint.data["event"].sum() - endpoint.until(years).data["event"].sum()
+    return Notice(f"{endpoint.title} is censored at year {years:g}. Later events, which do not count: {n_later:,}.")
 
 
 def _holds_codes(column: pd.Series) -> bool:

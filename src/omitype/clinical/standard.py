@@ -1,4 +1,4 @@
-"""Age, sex and stage in one coding."""
+"""Age, sex, stage and grade in one coding."""
 
 import re
 from collections.abc import Callable
@@ -12,6 +12,15 @@ from omitype.core.notices import Notice, examples
 
 _OLDEST_YEARS = 125
 _ROMAN = {"0": "0", "1": "I", "2": "II", "3": "III", "4": "IV"}
+_GRADE_WORDS = {"well": "G1", "moderate": "G2", "poor": "G3", "undifferentiated": "G4"}
+# Other things are graded too, so a column is the tumour's grade only if this share of its cells reads as one.
+_LEAST_READABLE_GRADES = 0.8
+# The ordered variables' levels, from the mildest.
+LEVELS = {
+    "stage": ("0", "I", "II", "III", "IV"),
+    "grade": ("G0", "G1", "low", "G2", "intermediate", "G3", "high", "G4", "G5"),
+    **{letter: tuple(f"{letter}{number}" for number in range(5)) for letter in "TNM"},
+}
 _PATHOLOGIC = "(ajcc )?(path[oa]log(y|ic|ical)|path|p)"
 _CLINICAL = "(ajcc )?(clinical|clin|c)"
 
@@ -40,6 +49,11 @@ _NAMES = {
         "(tumou?r |ajcc |figo |tnm |uicc |overall )?stage",
         f"{_CLINICAL} ?(tumou?r )?stage",
     ),
+    "grade": (
+        "(neoplasm |tumou?r )?((histo(patho)?|patho)logic(al)? |histology |who |figo |nottingham )?"
+        "(tumou?r )?grad(e|ing)",
+        "(isup |gleason )?grade group|isup grade",
+    ),
     "T": _tnm_names("t", "tumor"),
     "N": _tnm_names("n", "nodes"),
     "M": _tnm_names("m", "metastasis"),
@@ -53,7 +67,7 @@ def standard_variables(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str
     for variable, patterns in _NAMES.items():
         for column in (c for form in patterns for c, name in names.items() if re.fullmatch(form, name)):
             values, found = _age(table[column]) if variable == "age" else _coded(table[column], variable)
-            if values.notna().any():
+            if values.notna().any() and (variable != "grade" or _holds_grades(table[column], values)):
                 variables[variable], source_of[variable] = values, column
                 notices += found
                 break
@@ -82,9 +96,17 @@ def _age(column: pd.Series) -> tuple[pd.Series, list[Notice]]:
 def _coded(column: pd.Series, variable: str) -> tuple[pd.Series, list[Notice]]:
     values = column.map({cell: _CODERS[variable](text.lower()) for cell, text in spellings(column).items()})
     values = values.astype(object).where(values.notna())
+    return values, _unreadable(_lost(column, values), f"a value of {variable}")
+
+
+def _lost(column: pd.Series, values: pd.Series) -> pd.Series:
+    """The cells that gave no value, apart from those that say "not assessed"."""
     lost = column[values.isna()].dropna()
-    not_assessed = lost.astype(str).str.fullmatch(r"(stage ?|[ycpr]*[tnm])?x", case=False)
-    return values, _unreadable(lost[~not_assessed], f"a value of {variable}")
+    return lost[~lost.astype(str).str.fullmatch(r"(stage ?|grade ?|g|[ycpr]*[tnm])?x", case=False)]
+
+
+def _holds_grades(column: pd.Series, values: pd.Series) -> bool:
+    return values.count() >= _LEAST_READABLE_GRADES * (values.count() + len(_lost(column, values)))
 
 
 def _unreadable(cells: pd.Series, expected: str) -> list[Notice]:
@@ -103,6 +125,16 @@ def _stage(text: str) -> str | None:
     return _ROMAN.get(found[1], found[1].upper()) if found else None
 
 
+def _grade(text: str) -> str | None:
+    prefix = r"(?:(?:figo|who|isup) ?)?(?:grade(?: group)?|gg?)?[ _.]*"
+    if found := re.fullmatch(prefix + r"(iv|i{1,3}|[0-5])(?:[ :=(-]+[a-z]{4}.*)?", text):
+        return "G" + {roman.lower(): digit for digit, roman in _ROMAN.items()}.get(found[1], found[1])
+    if found := re.fullmatch(r"(low|intermediate|high)(?:[ _-]?grade)?", text):
+        return found[1]
+    found = re.fullmatch(r"(well|moderate|poor|undifferentiated)(?:ly)?(?:[ _-]differentiated)?", text)
+    return _GRADE_WORDS[found[1]] if found else None
+
+
 def _category(letter: str, highest: int, text: str) -> str | None:
     found = re.match(rf"(?:[ycpr]*{letter.lower()} ?)?([0-{highest}])(?![\d.])", text)
     return letter + found[1] if found else None
@@ -111,6 +143,7 @@ def _category(letter: str, highest: int, text: str) -> str | None:
 _CODERS: dict[str, Callable[[str], str | None]] = {
     "sex": _sex,
     "stage": _stage,
+    "grade": _grade,
     "T": partial(_category, "T", 4),
     "N": partial(_category, "N", 3),
     "M": partial(_category, "M", 1),

@@ -48,7 +48,12 @@ def records(table: pd.DataFrame) -> list[Any]:
 
 
 def colours_of(tables: Tables) -> dict[str, str]:
-    """Each subtype's colour, in display order."""
+    """Each subtype's colour, in display order. Those of the table `palette` replace the usual ones."""
+    chosen = {row.subtype: row.colour for row in records(where(tables, "palette"))}
+    return {name: chosen.get(name, colour) for name, colour in _usual_colours(tables).items()}
+
+
+def _usual_colours(tables: Tables) -> dict[str, str]:
     if has(tables, "validation_sizes"):  # The model's subtypes, whether or not this cohort has them all.
         return subtype_colours([name for name in tables["validation_sizes"]["subtype"] if name != UNCLASSIFIED])
     analysed = list(tables["subtype_sizes"]["subtype"]) if has(tables, "subtype_sizes") else []

@@ -10,7 +10,7 @@ from omitype.figures.chart import Tables, has
 from omitype.figures.style import CATEGORY_COLOURS, PALE, SEQUENTIAL, category_colours
 from omitype.figures.text import number
 
-_TITLES = {"age": "Age", "sex": "Sex", "stage": "Stage", "T": "T stage", "N": "N stage", "M": "M stage"}
+_TITLES = {name: name.capitalize() for name in ("age", "sex", "stage", "grade")} | {x: f"{x} stage" for x in "TNM"}
 _ORDERED = ("stage", "T", "N", "M")
 _RARE = "(rarer levels)"
 

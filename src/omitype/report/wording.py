@@ -42,7 +42,7 @@ def listed(items: Iterable[object], limit: int = 8, conjunction: str = "and") ->
 
 def covariates(adjusted_for: Any) -> str:
     """The `adjusted_for` of a Cox model, for a sentence."""
-    return listed(cell_text(adjusted_for).split(", "))
+    return listed(cell_text(adjusted_for).split(", "), limit=50)
 
 
 def p_cell(test: Any, column: str = "p") -> str:

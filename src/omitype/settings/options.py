@@ -21,6 +21,8 @@ Files = str | Path | Sequence[str | Path]
 Names = str | Sequence[str]
 NumberOrAuto = int | Literal["auto"] | None
 Lists = Mapping[str, str | Path | Sequence[str]]
+FileOrNames = str | Path | Sequence[str] | None
+Palette = str | Sequence[Any] | Mapping[str, Any]
 Side = Literal["rows", "columns"]
 Orientation = Side | dict[str, Side] | None
 
@@ -190,9 +192,49 @@ class ClinicalColumns(TypedDict, total=False):
         str | None,
         Option("Survival event: `COLUMN[=VALUE,...][:blank=censored|event|unknown]`.", "COLUMN", unset="recognised"),
     ]
+    time_limit: Annotated[float | None, Option("Censor all follow-up at this many years.", "YEARS", limits={"gt": 0})]
+
+
+class SurvivalModels(TypedDict, total=False):
+    adjust: Annotated[
+        Names,
+        Option(
+            "The clinical columns that Cox models are adjusted for, or none.",
+            "COLUMN,...",
+            (),
+            unset="age, stage and grade",
+            more="See [Statistics](../statistics.md#survival).",
+        ),
+    ]
+    reference: Annotated[
+        str | None, Option("The subtype that the others' survival is compared with.", "NAME", unset="the largest")
+    ]
+    treatment: Annotated[
+        str | None,
+        Option("Test whether this treatment's effect differs by subtype: `COLUMN[=TREATED,...]`.", "COLUMN"),
+    ]
+
+
+class Colouring(TypedDict, total=False):
+    palette: Annotated[
+        Palette,
+        Option(
+            "The subtypes' colours: a colormap such as `Set2`, `teal,orange,1b9e77`, or `S1=teal`.",
+            "COLOURS",
+            (),
+            unset="colour-blind safe",
+            more="In a file or in Python, also a list, or a table by subtype.",
+        ),
+    ]
 
 
 class Reporting(TypedDict, total=False):
+    genes: Annotated[
+        FileOrNames,
+        Option(
+            "Your genes, one on each line, to show in every omics.", "FILE", more="In a file or in Python, also a list."
+        ),
+    ]
     gene_sets: Annotated[Files, Option("A GMT file of gene sets to test beside the bundled ones.", "FILE", ())]
     umap: Annotated[bool, Option("Add a UMAP of the patients (needs the `umap` extra).", "", False)]
 
@@ -229,29 +271,32 @@ SECTIONS: dict[str, tuple[type, ...]] = {
     "Reading": (Reading,),
     "Choosing": (Choosing,),
     "Fitting": (OneMethod, Fitting, Preprocessing, Signature),
-    "Clinical": (ClinicalColumns,),
-    "Report": (Reporting,),
+    "Clinical": (ClinicalColumns, SurvivalModels),
+    "Report": (Reporting, Colouring),
     "Running": (Configured, Cluster),
 }
 
 
 # What each command takes.
-class PredictOptions(Reading, Choosing, ClinicalColumns, Configured): ...
+class CohortOptions(Reading, Choosing, ClinicalColumns, Configured): ...
+
+
+class PredictOptions(CohortOptions, SurvivalModels, Colouring): ...
 
 
 class ReportOptions(PredictOptions, Preprocessing, Reporting): ...
 
 
-class CheckOptions(PredictOptions, OneMethod, Fitting, Preprocessing): ...
+class CheckOptions(CohortOptions, OneMethod, Fitting, Preprocessing): ...
 
 
-class CompareOptions(PredictOptions, Fitting, Preprocessing, Cluster): ...
+class CompareOptions(CohortOptions, Fitting, Preprocessing, Cluster): ...
 
 
 class FitOptions(CheckOptions, Signature, Cluster): ...
 
 
-class RunOptions(FitOptions, Reporting): ...
+class RunOptions(FitOptions, SurvivalModels, Colouring, Reporting): ...
 
 
 def declared(*groups: type) -> dict[str, tuple[Any, Option]]:

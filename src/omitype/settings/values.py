@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSeriali
 
 from omitype.cohort import Cohort
 from omitype.core.errors import InputError
+from omitype.core.palettes import palette_entries
 from omitype.core.plain import plain
 from omitype.preprocess import Kind, Missing
 from omitype.settings import options
@@ -34,6 +35,8 @@ _HELD_AS: dict[Any, Any] = {
     Files: Annotated[tuple[Path, ...], _one_or_many],
     options.Names: Annotated[tuple[str, ...], _one_or_many],
     options.Lists: dict[str, Annotated[Path | tuple[str, ...], BeforeValidator(_file_or_names)]],
+    options.FileOrNames: Annotated[Path | tuple[str, ...] | None, BeforeValidator(_file_or_names)],
+    options.Palette: Annotated[tuple[str, ...], BeforeValidator(palette_entries)],
     options.NumberOrAuto: Annotated[int | None, BeforeValidator(_number_or_auto)],
     dict[str, Any]: Annotated[dict[str, Any], PlainSerializer(plain, when_used="json")],
     ForwardRef("Kind | None"): Kind | None,
@@ -79,7 +82,7 @@ class Settings(_Declared):
     @property
     def paths(self) -> dict[str, Path | tuple[Path, ...]]:
         """Those of the settings that name files."""
-        return {name: value for name, value in self if value and OPTIONS[name][0] in (File, Files)}
+        return {name: value for name, value in self if isinstance(value, Path) or (value and OPTIONS[name][0] == Files)}
 
     @property
     def files(self) -> list[Path]:
@@ -105,7 +108,8 @@ class Settings(_Declared):
         for name, value in self.model_dump(mode="json", exclude_defaults=True).items():
             option = OPTIONS[name][1]
             flag = option.spellings(name)[0]
-            if option.metavar is None or (name == "features" and list in map(type, value.values())):
+            has_lists = name == "features" and list in map(type, value.values())
+            if option.metavar is None or has_lists or (name == "genes" and isinstance(value, list)):
                 words += [word for line in _toml_lines(name, value) for word in ("--set", line)]
             elif value is True:
                 words.append(flag)

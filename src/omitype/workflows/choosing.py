@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,15 +13,11 @@ from omitype.clinical.options import possible_columns
 from omitype.cohort import Cohort
 from omitype.cohort.selection import omics_named
 from omitype.core.errors import InputError
-from omitype.core.formulas import unquote_formula
 from omitype.core.notices import Notice, examples
-from omitype.io.sources import Source
-from omitype.io.text import text_lines
+from omitype.io.lists import HEADER, read_names
 from omitype.methods.description import in_words
 from omitype.model.matching import match_features
 from omitype.settings.values import Settings
-
-_HEADER = re.compile(r"(?:(?:hugo|gene|feature|probe|protein|symbol|name|id)s?[ _.]?)+|x", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -82,9 +77,9 @@ def listed_features(
     for key, given in lists.items():
         (name,) = omics_named([key], cohort.views)
         columns = cohort.views[name].columns
-        names = pd.Index(_read_list(given) if isinstance(given, Path) else list(given), dtype=object).unique()
+        names = pd.Index(read_names(given) if isinstance(given, Path) else list(given), dtype=object).unique()
         positions = match_features(names, columns) if len(names) else np.array([], dtype=int)
-        if len(names) and positions[0] < 0 and _HEADER.fullmatch(names[0]):
+        if len(names) and positions[0] < 0 and HEADER.fullmatch(names[0]):
             names, positions = names[1:], positions[1:]
         if (positions < 0).all():
             raise InputError(
@@ -117,13 +112,3 @@ def _patients(cohort: Cohort, settings: Settings) -> tuple[pd.Series, list[str]]
         unknown = f"; of those left out, {n_unknown:,} had no usable value" if n_unknown else ""
         sentences.append(f"The condition '{condition}' chose {wanted.sum():,} of {n_before:,} patients{unknown}.")
     return wanted, sentences
-
-
-def _read_list(path: Path) -> list[str]:
-    """The first cell of each line, or every cell of a lone line."""
-    with closing(text_lines(Source.given(path))) as lines:
-        texts = [line.strip() for _, line in lines if not line.startswith("#")]
-    rows = [[unquote_formula(cell.strip(' "')) for cell in re.split(r"[\t,;]", text)] for text in texts if text]
-    if len(rows) > 1 and len(rows[0]) == 2 and not rows[0][0]:  # R and pandas number the rows of a list.
-        rows = [row[row[0].isdigit() or not row[0] :] for row in rows]
-    return list(filter(None, rows[0] if len(rows) == 1 else (row[0] for row in rows if row)))

@@ -24,6 +24,7 @@ from omitype.settings.loading import load_settings
 from omitype.settings.options import PredictOptions, declared
 from omitype.settings.values import Settings
 from omitype.subtyping.subtypes import Subtyping
+from omitype.workflows.describing import require_subtypes
 from omitype.workflows.steps import with_selection, working_on
 from omitype.workflows.study import CohortInput, Study, checksum
 
@@ -59,6 +60,7 @@ def predict_command(
     model = load(folder) if folder else given.model if isinstance(given, Result) else given
     if not isinstance(model, Model):
         raise InputError("There is no model here. Give the result of a fit, its `model`, or the folder OUT/model.")
+    require_subtypes(settings, model.sizes)
     with working_on(source, settings, model.features) as study:
         with step("Classifying"):
             prediction = model.classify(_only_listed(study), calibrate, validate=True)

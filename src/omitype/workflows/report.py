@@ -19,6 +19,7 @@ from omitype.settings.loading import load_settings
 from omitype.settings.options import Fitting, OneMethod, Preprocessing, ReportOptions, declared
 from omitype.settings.values import Settings
 from omitype.subtyping.subtypes import Subtyping
+from omitype.workflows.describing import require_subtypes
 from omitype.workflows.steps import describe, main_findings, with_selection, working_on
 from omitype.workflows.study import CohortInput, Study, checksum
 
@@ -47,6 +48,7 @@ def report_command(cohort: CohortInput, subtypes: Labels, settings: Settings, ou
         labels = given[given.index.isin(study.cohort.samples)]
         if labels.empty and given.index.isin(study.choice.left_out).any():
             raise InputError("None of the chosen patients has a subtype. Widen --where or --use.")
+        require_subtypes(settings, labels)
         nearby = [*([out] if out else []), *(file.parent for file in files)]
         folders = [folder for folder in nearby if holds_fit_of(folder, labels)]
         try:

@@ -5,12 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+import numpy as np
 import pandas as pd
 
 from omitype import analysis
 from omitype.analysis.survival import logrank_permutation
 from omitype.analysis.tree.batches import with_batches
 from omitype.core.errors import OmitypeError
+from omitype.core.labels import MAX_SUBTYPES, subtype_names
 from omitype.core.notices import Notice
 from omitype.core.progress import step
 from omitype.methods.registry import entry
@@ -23,6 +25,7 @@ from omitype.settings.options import FitOptions, RunOptions
 from omitype.settings.values import Settings
 from omitype.subtyping.fitting import Fit, find_subtypes
 from omitype.subtyping.subtypes import Subtyping
+from omitype.workflows.describing import require_subtypes
 from omitype.workflows.steps import describe, main_findings, with_selection, working_on
 from omitype.workflows.study import CohortInput, Study
 
@@ -49,6 +52,7 @@ def fit(cohort: CohortInput, **settings: Unpack[FitOptions]) -> Result:
 
 def fit_command(command: str, cohort: CohortInput, settings: Settings, checkpoint: Path | None = None) -> Result:
     """Do the work of `fit`, `run` or `demo`. A paper preset resumes from `checkpoint`, and keeps its state there."""
+    require_subtypes(settings, subtype_names(np.arange(settings.k or MAX_SUBTYPES)), exactly=bool(settings.k))
     with working_on(cohort, settings) as study:
         with step("Finding subtypes"):
             found = _find_subtypes(study, settings, checkpoint)

@@ -21,6 +21,7 @@ from omitype.core.notices import Notice
 from omitype.io import sources
 from omitype.settings.values import Settings
 from omitype.workflows.choosing import Choice, choose
+from omitype.workflows.describing import require_describable
 
 # A Cohort, one input of `omitype.read`, or a list of them. Any stands for AnnData and MuData, which are optional.
 CohortInput: TypeAlias = Cohort | str | Path | Sequence[Any] | Any
@@ -82,10 +83,14 @@ def load_study(source: CohortInput, settings: Settings, features: Mapping[str, S
         known_subtypes(cohort, settings.truth)
     clinical = None
     if cohort.clinical is not None or settings.time not in (None, "none") or settings.event:
-        clinical = interpret(_clinical_table(cohort, "--time and --event"), settings.time, settings.event)
+        clinical = interpret(
+            _clinical_table(cohort, "--time and --event"), settings.time, settings.event, settings.time_limit
+        )
+    require_describable(cohort, clinical, settings)
     covariates = _covariates(cohort, clinical, settings)
     checksums = cohort.checksums | {file.name: checksum(file) for file in settings.gene_sets}
     checksums |= {file.name: checksum(file) for file in settings.features.values() if isinstance(file, Path)}
+    checksums |= {file.name: checksum(file) for file in [settings.genes] if isinstance(file, Path)}
     options = view_options(cohort, changed, choice.features)
     return Study(cohort, tuple(inputs), checksums, clinical, covariates, gene_sets, options, choice)
 

@@ -25,7 +25,8 @@ def count_enriched(labels: pd.Series, clinical: Clinical, seed: int = 0) -> int:
     `labels` holds each patient's subtype, indexed by sample.
     """
     groups = as_groups(labels)
-    p = [associate(variable, groups, seed)["p"] for variable in standard_characteristics(clinical, groups.index)]
+    variables = standard_characteristics(clinical, groups.index)
+    p = [associate(variable, groups, seed)["p"] for variable in variables if variable.standard]
     return int(_enriched(pd.Series(p, dtype=float)).sum())
 
 

@@ -52,13 +52,13 @@ class Characteristic:
 
 
 def standard_characteristics(clinical: Clinical, samples: pd.Index) -> list[Characteristic]:
-    """Those of age, sex, stage, T, N and M that vary among these patients."""
+    """Those of age, sex, stage, grade, T, N and M that vary. Benchmarks do not count grade as `standard`."""
     variables = []
     for name, column in clinical.standard.reindex(samples).items():
         values = column.dropna().astype(float) if name == "age" else as_groups(column)
         if values.nunique() > 1:
             factor = "sex" if name == "sex" else None
-            variables.append(Characteristic(str(name), clinical.source_of[str(name)], values, True, factor))
+            variables.append(Characteristic(str(name), clinical.source_of[str(name)], values, name != "grade", factor))
     return variables
 
 

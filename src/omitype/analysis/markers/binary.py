@@ -16,9 +16,7 @@ _N_MOST_FREQUENT = 10
 
 def mutation_tables(omics: LabelledOmics, limit: int | None) -> dict[str, pd.DataFrame]:
     """This omics' rows of `mutations`, `marker_counts` and `oncoprint_features`."""
-    size = omics.statistics.n.astype(int)
-    altered = np.rint(omics.statistics.mean * size).astype(int)
-    contrasts = [_against_rest(omics, altered, size, index) for index in range(len(omics.subtypes))]
+    contrasts = mutation_contrasts(omics)
     pieces = []
     for index, contrast in enumerate(contrasts):
         if contrast["p"].isna().all():
@@ -27,8 +25,23 @@ def mutation_tables(omics: LabelledOmics, limit: int | None) -> dict[str, pd.Dat
         counts = marker_counts(omics, index, contrast["direction"][contrast["significant"]].to_numpy())
         tables = {"mutations": omics.named(best, contrast), "marker_counts": counts}
         pieces.append(all_keyed(tables, subtype=omics.subtypes[index]))
-    share = altered.sum(axis=1) / np.maximum(size.sum(axis=1), 1)
-    return stacked([*pieces, {"oncoprint_features": _oncoprint_features(omics, contrasts, share)}])
+    return stacked([*pieces, {"oncoprint_features": _oncoprint_features(omics, contrasts)}])
+
+
+def mutation_contrasts(omics: LabelledOmics) -> list[pd.DataFrame]:
+    """For each subtype, a row for each feature: that subtype against the rest."""
+    return [_against_rest(omics, *_counts(omics), index) for index in range(len(omics.subtypes))]
+
+
+def _counts(omics: LabelledOmics) -> tuple[np.ndarray, np.ndarray]:
+    """Features x subtypes: the patients who are altered, and those who were measured."""
+    size = omics.statistics.n.astype(int)
+    return np.rint(omics.statistics.mean * size).astype(int), size
+
+
+def _shares(omics: LabelledOmics) -> np.ndarray:
+    altered, size = _counts(omics)
+    return altered.sum(axis=1) / np.maximum(size.sum(axis=1), 1)
 
 
 def is_testable(altered: np.ndarray, total: np.ndarray) -> np.ndarray:
@@ -66,8 +79,9 @@ def _strength(contrast: pd.DataFrame) -> np.ndarray:
     return strength.where(contrast["p"].notna()).to_numpy()
 
 
-def _oncoprint_features(omics: LabelledOmics, contrasts: list[pd.DataFrame], share: np.ndarray) -> pd.DataFrame:
+def _oncoprint_features(omics: LabelledOmics, contrasts: list[pd.DataFrame]) -> pd.DataFrame:
     """The most frequent features, then those most tied to a subtype, so that one subtype cannot fill the plot."""
+    share = _shares(omics)
     frequent = omics.strongest(np.where(share > 0, share, np.nan), _N_IN_ONCOPRINT)
     distinct = [
         (place, feature)
@@ -78,7 +92,12 @@ def _oncoprint_features(omics: LabelledOmics, contrasts: list[pd.DataFrame], sha
     in_turn = [feature for _, feature in sorted(distinct, key=lambda entry: entry[0])]
     chosen = list(dict.fromkeys([*frequent[:_N_MOST_FREQUENT], *in_turn, *frequent]))[:_N_IN_ONCOPRINT]
     features = np.array(sorted(chosen, key=lambda feature: -share[feature]), dtype=int)
-    described = {"feature": omics.features[features], "share": share[features]}
+    return described_alterations(omics, contrasts, features)
+
+
+def described_alterations(omics: LabelledOmics, contrasts: list[pd.DataFrame], features: np.ndarray) -> pd.DataFrame:
+    """The rows of `oncoprint_features` for the features at these positions."""
+    described = {"feature": omics.features[features], "share": _shares(omics)[features]}
     described["subtype"], described["fdr"] = _best_marked(omics, contrasts, features, "up")
     described["lacking"], described["fdr_lacking"] = _best_marked(omics, contrasts, features, "down")
     return pd.DataFrame(described)

@@ -24,7 +24,14 @@ def heatmap_tables(
             ["direction", "lean"], ascending=False, kind="stable"
         )
         blocks.append(by_merit.drop_duplicates("feature").groupby("subtype").head(quota).sort_index())
-    features = _with_columns(pd.concat(blocks)[["omics", "feature", "subtype", "direction"]])
+    return heatmap_of(pd.concat(blocks)[["omics", "feature", "subtype", "direction"]], omics, groups)
+
+
+def heatmap_of(
+    features: pd.DataFrame, omics: Mapping[str, LabelledOmics], groups: pd.Series
+) -> dict[str, pd.DataFrame]:
+    """`heatmap` and `heatmap_features`, for any features."""
+    features = _with_columns(features)
     values = _values(features, omics, lambda block: z_scores(block).astype(float).round(2))
     has = values.notna().T.groupby(features["omics"].to_numpy()).any().T
     return {"heatmap": _in_drawing_order(values, groups, has), "heatmap_features": features}
@@ -36,6 +43,11 @@ def oncoprint_tables(
     features = _with_columns(features)
     values = _values(features, omics, lambda block: block.astype(float))
     return {"oncoprint": _in_drawing_order(values, groups, values.fillna(-1)), "oncoprint_features": features}
+
+
+def values_table(features: pd.DataFrame, omics: Mapping[str, LabelledOmics], groups: pd.Series) -> pd.DataFrame:
+    """Every patient's values on the analysis scale, in columns named as the heatmap's."""
+    return patient_table(groups, _values(_with_columns(features), omics, lambda block: block.astype(float)))
 
 
 def _with_columns(features: pd.DataFrame) -> pd.DataFrame:

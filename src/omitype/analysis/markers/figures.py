@@ -25,17 +25,22 @@ _SPLITS = {"mean": "At the mean", "thirds": "In thirds"}
 
 def heatmap_charts(tables: Tables) -> Iterator[Chart]:
     if has(tables, "heatmap", "heatmap_features"):
-        variables = clinical_variables(tables)
-        truth = list(tables["agreement"]["truth"]) if has(tables, "agreement") else []
-        tracks = [variables[name] for name in dict.fromkeys(truth + leading_variables(tables)) if name in variables]
         features = _leading_features(tables["heatmap_features"])
         yield Chart(
             "heatmap",
             "The leading markers in each omics",
             f"Each column is a patient{_sampled(tables, 'heatmap')} and each row a feature, beside the colour of the "
             "subtype that it marks. Grey means not measured; white in a clinical track means unknown.",
-            partial(_markers, tables["heatmap"], features, tracks[:_MOST_TRACKS], colours_of(tables)),
+            partial(heatmap_figure, tables["heatmap"], features, tracks_of(tables), colours_of(tables)),
         )
+
+
+def tracks_of(tables: Tables) -> list[ColouredVariable]:
+    """The clinical variables above a heatmap."""
+    variables = clinical_variables(tables)
+    truth = list(tables["agreement"]["truth"]) if has(tables, "agreement") else []
+    names = [name for name in dict.fromkeys(truth + leading_variables(tables)) if name in variables]
+    return [variables[name] for name in names[:_MOST_TRACKS]]
 
 
 def mutation_charts(tables: Tables) -> Iterator[Chart]:
@@ -64,7 +69,7 @@ def _sampled(tables: Tables, name: str) -> str:
     return f" ({shown:,} of {everyone:,})" if shown < everyone else ""
 
 
-def _markers(
+def heatmap_figure(
     heatmap: pd.DataFrame, features: pd.DataFrame, tracks: Sequence[ColouredVariable], colours: Colours
 ) -> Figure:
     page, left, width, y = FigurePage(), 0.3, PAGE - 1.4, 0.27

@@ -9,8 +9,8 @@ from omitype.analysis.findings import keyed, stacked
 from omitype.analysis.omics import LabelledOmics
 from omitype.analysis.permutation import fdr
 from omitype.analysis.survival.curves import kaplan_meier
-from omitype.analysis.survival.hazards import MIN_EVENTS
 from omitype.analysis.survival.logrank import follow_up, logrank
+from omitype.analysis.survival.terms import MIN_EVENTS
 from omitype.clinical.variables import Endpoint
 
 _N_MARKERS = 8

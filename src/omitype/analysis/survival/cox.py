@@ -55,9 +55,14 @@ class CoxFit:
         self.coefficients = np.where(estimable, beta / spread, np.nan)
         self.standard_errors = np.where(estimable, errors / spread, np.nan)
         self.log_likelihood = self._fitted.log_likelihood
+        self._weights = beta / spread
         as_given = np.argsort(order)
         self.linear_predictor = (self._x @ beta)[as_given]
         self.martingale_residuals = (self._event - self._expected(self._fitted, self._each_event))[as_given]
+
+    def risk_of(self, covariates: np.ndarray) -> np.ndarray:
+        """Other patients' log hazards, up to a constant."""
+        return covariates @ self._weights
 
     def proportional_hazards(self, columns: np.ndarray) -> float:
         """The score statistic for these covariates' effects drifting with time, as in R's `cox.zph`."""

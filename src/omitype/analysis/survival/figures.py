@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from omitype.analysis.survival.sentences import contrast
+from omitype.analysis.survival.terms import MIN_EVENTS
 from omitype.figures.chart import Chart, Colours, Tables, colours_of, file_stems, has, records, where
 from omitype.figures.page import FigurePage, margin_for
-from omitype.figures.plots.forest import LONGEST_NAME, draw_forest, term_name
+from omitype.figures.plots.forest import DAGGER, LONGEST_NAME, draw_forest, shaky, term_name
 from omitype.figures.plots.survival import draw_at_risk, draw_kaplan_meier, draw_medians
-from omitype.figures.style import COLUMN, SMALL
+from omitype.figures.style import COLUMN, MUTED, SMALL
 from omitype.figures.text import fit, p_equals, widest
 
 
@@ -49,8 +51,8 @@ def _cohort_charts(tables: Tables, endpoint: str, colours: Colours) -> Iterator[
         yield Chart(
             f"survival_{stem}",
             f"{test['title']} by subtype",
-            "Kaplan-Meier curves with 95% intervals. Ticks mark censored patients, and dotted lines the medians. "
-            "The log-rank p is by permutation.",
+            "Kaplan-Meier curves with 95% intervals. Ticks mark censored patients, and dotted lines the medians "
+            "(NR, not reached). The log-rank p is by permutation.",
             partial(_subtype_curves, test, curves, at_risk, groups, colours),
         )
     if len(cox) and cox.loc[~cox["is_reference"].astype(bool), "hazard_ratio"].notna().any():
@@ -60,6 +62,19 @@ def _cohort_charts(tables: Tables, endpoint: str, colours: Colours) -> Iterator[
             "Cox models with 95% intervals and Wald p-values. Right of the line is a higher risk than the "
             "reference's. An arrow marks an interval that runs off the scale.",
             partial(_hazard_ratios, cox, colours),
+        )
+    effects = where(tables, "treatment_effects", endpoint=endpoint)
+    if len(effects) and effects["hazard_ratio"].notna().any():
+        [interaction] = records(where(tables, "treatment_interaction", endpoint=endpoint))
+        fewer = effects[["n_events_treated", "n_events_control"]].min(axis="columns")
+        terms = effects.assign(
+            model="", variable="subtype", level=effects["subtype"], is_reference=False, n_events=fewer
+        )
+        yield Chart(
+            f"treatment_{stem}",
+            f"{test['title']}: {contrast(interaction)} in each subtype",
+            f"Hazard ratios with 95% intervals. Left of the line, the risk is lower for the treated.",
+            partial(_hazard_ratios, terms, colours, contrast(interaction)),
         )
 
 
@@ -87,9 +102,13 @@ def _subtype_curves(
     return page.finish(table_top + table_height + 0.04)
 
 
-def _hazard_ratios(cox: pd.DataFrame, colours: Colours) -> Figure:
+def _hazard_ratios(cox: pd.DataFrame, colours: Colours, heading: str = "") -> Figure:
     lines = len(cox) + cox["model"].nunique()
     page, height = FigurePage(COLUMN), float(np.clip(2.4, 0.125 * lines, 0.2 * lines))
     left = widest(map(term_name, records(cox)), LONGEST_NAME * SMALL / 72, SMALL) + 0.22
-    draw_forest(page.axes(left, 0.2, COLUMN - 1.45 - left, height), cox, colours)
-    return page.finish(height + 0.56)
+    draw_forest(page.axes(left, 0.2, COLUMN - 1.45 - left, height), cox, colours, heading)
+    if not shaky(cox).any():
+        return page.finish(height + 0.56)
+    note = f"{DAGGER} Unreliable: fewer than {MIN_EVENTS} events in a group that is compared."
+    page.text(0.04, height + 0.6, note, size=SMALL, color=MUTED)
+    return page.finish(height + 0.7)

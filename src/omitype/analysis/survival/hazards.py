@@ -1,154 +1,141 @@
-"""Hazard ratios of the subtypes, alone and beside age and stage."""
+"""Hazard ratios of the subtypes, alone and beside other prognostic factors."""
 
 import numpy as np
 import pandas as pd
 
 from omitype.analysis.findings import all_keyed, stacked
-from omitype.analysis.permutation import PermutationTest, Permuted, chi_square_p, never_zero, permute
+from omitype.analysis.permutation import PermutationTest, Permuted, chi_square_p, permute
+from omitype.analysis.survival.choices import Adjustment
+from omitype.analysis.survival.concordance import concordance_gain
 from omitype.analysis.survival.cox import CoxFit
-from omitype.analysis.survival.curves import Z_95
 from omitype.analysis.survival.logrank import residual_variances
+from omitype.analysis.survival.terms import (
+    MIN_EVENTS,
+    Term,
+    covariate_terms,
+    design,
+    estimates,
+    level_terms,
+    members_of,
+    similar_risk,
+    usual_reference,
+)
 from omitype.clinical.thinning import thinning
 from omitype.core.labels import codes
 
-MIN_EVENTS = 5
-_STAGES = ("0", "I", "II", "III", "IV")
-_RISK_STRATA = 10
+
+def usable_covariates(patients: pd.DataFrame, adjustment: Adjustment) -> tuple[pd.DataFrame, list[str]]:
+    """The covariates of the adjusted model, for the patients who have them all, and a sentence on each that is lost.
+
+    `patients` has `days`, `event` and a categorical `subtype`.
+    """
+    known = adjustment.covariates.reindex(patients.index)
+    kept: list[str] = []
+    withheld = []
+    for name in known:
+        rows = known[[*kept, name]].dropna() if known[name].nunique() > 1 else None
+        if reason := _objection(name, rows, patients, adjustment.named):
+            withheld.append(f"There is no adjustment for {name}, which {reason}.")
+        else:
+            kept.append(name)
+    return known[kept].dropna(), withheld
+
+
+def _objection(name: str, rows: pd.DataFrame | None, patients: pd.DataFrame, named: bool) -> str:
+    """Why a covariate cannot join those before it in `rows`. One that the user named need only vary."""
+    if rows is None:
+        return "is unknown or constant among these patients"
+    data = patients.loc[rows.index]
+    terms = covariate_terms(rows, data["event"].to_numpy(dtype=bool))
+    if not named:
+        lost = thinning(pd.Series(~patients.index.isin(rows.index), patients.index), patients["event"])
+        if lost and lost.is_severe:
+            return f"would leave out {lost}"
+        if len(rows) < len(patients) / 2:
+            return f"would leave only {len(rows)} of the {len(patients)} patients"
+        n_terms = design(terms, len(rows)).shape[1] + data["subtype"].nunique() - 1
+        if rows.shape[1] > 1 and (shortage := too_few_events(n_terms, data["event"].sum())):
+            return f"takes more events: {shortage}"
+    if data["subtype"].nunique() < 2:
+        return "would leave fewer than two subtypes"
+    if name not in {term.variable for term in terms}:
+        return f"lacks two levels with {MIN_EVENTS} events each"
+    return ""
+
+
+def too_few_events(n_terms: int, n_events: int) -> str:
+    """What a model of this size lacks, or nothing."""
+    needed = MIN_EVENTS * n_terms
+    return f"{n_terms} terms need {needed} events, not {n_events}" if n_events < needed else ""
 
 
 def hazard_ratios(
-    patients: pd.DataFrame, standard: pd.DataFrame, logrank: PermutationTest, seed: int
+    patients: pd.DataFrame, covariates: pd.DataFrame, reference: str, logrank: PermutationTest, seed: int
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """The tables `cox`, `cox_models` and `cox_proportional_hazards`, and a sentence on each thing withheld.
+    """The tables `cox`, `cox_models`, `cox_concordance` and `cox_proportional_hazards`, and why any model is withheld.
 
-    `patients` has `days`, `event` and a categorical `subtype`; `standard` may have `age` and `stage`.
-    With nothing to adjust for, the permutation test is `logrank`.
+    `covariates` come from `usable_covariates`. With nothing to adjust for, the permutation test is `logrank`.
     """
-    if patients["event"].sum() < MIN_EVENTS or patients["subtype"].nunique() < 2:
-        return {}, []
-    known = standard.reindex(index=patients.index, columns=["age", "stage"])
-    usable = known.loc[:, (known.notna().mean() >= 0.5) & (known.nunique() > 1)]
-    withheld, pieces = [], []
-    for name in usable.columns:
-        lost = thinning(usable.loc[:, :name].isna().any(axis="columns"), patients["event"])
-        if lost and lost.is_severe:
-            withheld.append(f"There is no adjustment for {name}, which would leave out {lost}.")
-            usable = usable.drop(columns=name)
-    models = {"unadjusted": patients}
-    if usable.shape[1]:
-        models["adjusted"] = patients.join(usable).dropna()
-    for model, data in models.items():
-        if data["subtype"].nunique() < 2:
-            continue
-        n_events, n_terms = data["event"].sum(), (~_terms(data)[0]["is_reference"]).sum()
-        if n_events < MIN_EVENTS * n_terms:
+    models = {"unadjusted": patients[[]]} | ({"adjusted": covariates} if covariates.shape[1] else {})
+    pieces = []
+    for model, known in models.items():
+        data = patients.loc[known.index]
+        event, subtypes = data["event"].to_numpy(dtype=bool), members_of(data["subtype"])
+        has_events = reference in subtypes and event[subtypes[reference]].any()
+        terms = level_terms("subtype", subtypes, reference if has_events else usual_reference(subtypes, event), event)
+        terms += covariate_terms(known, event)
+        if shortage := too_few_events(sum(not term.is_reference for term in terms), event.sum()):
             which = "Cox models are" if model == "unadjusted" else "The adjusted Cox model is"
-            withheld.append(f"{which} withheld: {n_terms} terms need {MIN_EVENTS * n_terms} events, not {n_events}.")
-            break
-        pieces.append(all_keyed(_model(data, patients, logrank, seed), model=model))
-    return stacked(pieces), withheld
+            return stacked(pieces), [f"{which} withheld: {shortage}."]
+        tables = _model(data, terms, logrank, seed)
+        tables["cox_models"].insert(0, "adjusted_for", ", ".join(name for name in known if _has(terms, name)))
+        lost = thinning(pd.Series(~patients.index.isin(data.index), patients.index), patients["event"])
+        lacking = " or ".join(known.columns)
+        tables["cox_models"]["note"] = f"For lack of {lacking}, the adjusted model leaves out {lost}." if lost else ""
+        pieces.append(all_keyed(tables, model=model))
+    return stacked(pieces), []
 
 
-def _model(data: pd.DataFrame, everyone: pd.DataFrame, logrank: PermutationTest, seed: int) -> dict[str, pd.DataFrame]:
-    terms, design = _terms(data)
+def _has(terms: list[Term], variable: object) -> bool:
+    return any(term.variable == variable for term in terms)
+
+
+def _model(data: pd.DataFrame, terms: list[Term], logrank: PermutationTest, seed: int) -> dict[str, pd.DataFrame]:
     days, event = data["days"].to_numpy(dtype=float), data["event"].to_numpy(dtype=bool)
+    others = design([term for term in terms if term.variable != "subtype"], len(data))
     # A subtype without events has a hazard ratio of zero, which is the same as not being at risk.
     at_risk = data.groupby("subtype", observed=True)["event"].transform("any").to_numpy(dtype=bool)
-    fitted = (~terms["is_reference"] & (terms["n_events"] > 0)).to_numpy()
-    full = CoxFit(days[at_risk], event[at_risk], design[at_risk][:, fitted])
-    without = CoxFit(days, event, design[:, fitted & (terms["variable"] != "subtype").to_numpy()])
+    is_fitted = np.array(
+        [not term.is_reference and (term.n_events > 0 or term.variable != "subtype") for term in terms]
+    )
+    fitted = [term for term, wanted in zip(terms, is_fitted, strict=True) if wanted]
+    full = CoxFit(days[at_risk], event[at_risk], design(fitted, len(data))[at_risk])
+    without = CoxFit(days, event, others)
 
-    if "age" in data or "stage" in data:
-        residuals, strata = without.martingale_residuals, _similar_risk(without.linear_predictor)
+    if others.shape[1]:
+        residuals = without.martingale_residuals
         variances = residual_variances(residuals, event)
-        permuted = permute(residuals, codes(data["subtype"]), seed, strata=strata, variances=variances)
+        permuted = permute(residuals, codes(data["subtype"]), seed, strata=similar_risk(without), variances=variances)
     else:
         permuted = Permuted(logrank.p, logrank.n_permutations, logrank.p_is_bound)
     df = full.rank - without.rank + data["subtype"][~at_risk].nunique()
+    if not df:  # The covariates hold the subtypes, whose residuals then sum to rounding errors.
+        permuted = Permuted(1.0, 0, False)
     added = PermutationTest.of(max(2 * (full.log_likelihood - without.log_likelihood), 0), df, permuted)
-    summary = {
-        "adjusted_for": ", ".join(name for name in ("age", "stage") if name in set(terms["variable"])),
-        "n_patients": len(data),
-        "n_events": event.sum(),
-        **added._asdict(),
-        "note": _left_out(data, everyone),
-    }
+    beta, error = np.array([0.0 if term.is_reference else np.nan for term in terms]), np.full(len(terms), np.nan)
+    beta[is_fitted], error[is_fitted] = full.coefficients, full.standard_errors
     return {
-        "cox": _estimates(terms, fitted, full),
-        "cox_models": pd.DataFrame([summary]),
-        "cox_proportional_hazards": _proportionality(terms["variable"][fitted].to_numpy(), full),
+        "cox": estimates(terms, beta, error),
+        "cox_models": pd.DataFrame([{"n_patients": len(data), "n_events": event.sum(), **added._asdict()}]),
+        "cox_concordance": concordance_gain(days, event, others, design(terms, len(data)), seed),
+        "cox_proportional_hazards": _proportionality(np.array([term.variable for term in fitted]), full),
     }
-
-
-def _left_out(data: pd.DataFrame, everyone: pd.DataFrame) -> str:
-    lost = thinning(pd.Series(~everyone.index.isin(data.index), everyone.index), everyone["event"])
-    return f"For lack of age or stage, the adjusted model leaves out {lost}." if lost else ""
-
-
-def _terms(data: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    """A row for each line of the forest plot, and the matching columns of the design matrix."""
-    event = data["event"].to_numpy(dtype=bool)
-    subtypes = {name: (data["subtype"] == name).to_numpy() for name in data["subtype"].cat.categories}
-    largest = max(subtypes, key=lambda name: (min(event[subtypes[name]].sum(), MIN_EVENTS), subtypes[name].sum()))
-    levels = [("subtype", name, name == largest, rows) for name, rows in subtypes.items() if rows.any()]
-    stages = _pooled_stages(data["stage"], event) if "stage" in data else {}
-    if len(stages) > 1:
-        levels += [("stage", name, place == 0, rows) for place, (name, rows) in enumerate(stages.items())]
-    terms = [(*level[:3], level[3].sum(), event[level[3]].sum()) for level in levels]
-    columns = [level[3].astype(float) for level in levels]
-    if "age" in data:
-        terms.append(("age", "per 10 years", False, len(data), event.sum()))
-        columns.append(data["age"].to_numpy(dtype=float) / 10)
-    names = ["variable", "level", "is_reference", "n_patients", "n_events"]
-    return pd.DataFrame(terms, columns=names), np.column_stack(columns)
-
-
-def _pooled_stages(stage: pd.Series, event: np.ndarray) -> dict[str, np.ndarray]:
-    """Each stage's patients, after pooling a stage that has too few events with its neighbour."""
-
-    def has_enough(pool: list[str]) -> bool:
-        return event[stage.isin(pool).to_numpy()].sum() >= MIN_EVENTS
-
-    pools: list[list[str]] = []
-    for name in (name for name in _STAGES if (stage == name).any()):
-        if not pools or has_enough(pools[-1]):
-            pools.append([])
-        pools[-1].append(name)
-    if len(pools) > 1 and not has_enough(pools[-1]):
-        pools[-2:] = [pools[-2] + pools[-1]]
-    return {"/".join(pool): stage.isin(pool).to_numpy() for pool in pools}
-
-
-def _similar_risk(linear_predictor: np.ndarray) -> np.ndarray:
-    """Strata of at least ten patients whom age and stage give much the same hazard."""
-    count = np.clip(len(linear_predictor) // 10, 1, _RISK_STRATA)
-    risk = linear_predictor.round(9)
-    return np.searchsorted(np.quantile(risk, np.arange(1, count) / count), risk)
-
-
-def _estimates(terms: pd.DataFrame, fitted: np.ndarray, fit: CoxFit) -> pd.DataFrame:
-    from scipy.special import ndtr
-
-    beta, error = np.where(terms["is_reference"], 0.0, np.nan), np.full(len(terms), np.nan)
-    beta[fitted], error[fitted] = fit.coefficients, fit.standard_errors
-    notes = np.select(
-        [terms["n_events"] == 0, np.isnan(beta), terms["n_events"] < MIN_EVENTS],
-        ["no events", "cannot be estimated", f"fewer than {MIN_EVENTS} events"],
-        "",
-    )
-    return terms.assign(
-        hazard_ratio=np.exp(beta),
-        low=np.exp(beta - Z_95 * error),
-        high=np.exp(beta + Z_95 * error),
-        p_wald=never_zero(2 * ndtr(-np.abs(beta / error))),
-        note=notes.astype(object),
-    )
 
 
 def _proportionality(variables: np.ndarray, fit: CoxFit) -> pd.DataFrame:
     if not len(variables) or np.isnan(fit.coefficients).any():
         return pd.DataFrame()
-    columns = {name: np.flatnonzero(variables == name) for name in dict.fromkeys(variables)}
+    columns = {str(name): np.flatnonzero(variables == name) for name in dict.fromkeys(variables)}
     rows = []
     for name, tested in (columns | {"global": np.arange(len(variables))}).items():
         statistic = fit.proportional_hazards(tested)

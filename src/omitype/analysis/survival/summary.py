@@ -1,16 +1,21 @@
 """Every survival table, for every endpoint."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from omitype.analysis.findings import Findings, all_keyed, stacked
-from omitype.analysis.permutation import ALPHA, fdr
+from omitype.analysis.permutation import ALPHA, PermutationTest, fdr
+from omitype.analysis.survival.choices import Adjustment, Treatment, adjustment, matching, treatment_of
 from omitype.analysis.survival.curves import DAYS_PER_YEAR, kaplan_meier, landmarks, round_years
-from omitype.analysis.survival.hazards import MIN_EVENTS, hazard_ratios
+from omitype.analysis.survival.hazards import hazard_ratios, usable_covariates
+from omitype.analysis.survival.interaction import treatment_interaction
 from omitype.analysis.survival.logrank import follow_up, follow_up_differs, logrank, logrank_scores
+from omitype.analysis.survival.restricted_mean import restricted_means
+from omitype.analysis.survival.terms import MIN_EVENTS, members_of, usual_reference
 from omitype.clinical.variables import Clinical, Endpoint
 from omitype.core.labels import as_groups, codes, restricted
 from omitype.core.notices import Notice, examples
@@ -18,10 +23,35 @@ from omitype.core.notices import Notice, examples
 _FEW_EVENTS = 20
 
 
-def compare_survival(labels: pd.Series, clinical: Clinical | None, seed: int = 0) -> Findings:
-    """Compare the subtypes' survival: the tables `survival_*` and `cox*`, and `survival_p`.
+@dataclass(frozen=True)
+class _Choices:
+    adjustment: Adjustment
+    reference: str | None
+    treatment: Treatment | None
+    seed: int
 
-    `labels` holds each patient's subtype, indexed by sample.
+
+def compare_survival(
+    labels: pd.Series,
+    clinical: Clinical | None,
+    seed: int = 0,
+    *,
+    adjust: str | Sequence[str] = (),
+    reference: str | None = None,
+    treatment: str | None = None,
+) -> Findings:
+    """Compare the subtypes' survival: the tables `survival_*`, `cox*` and `treatment_*`, and `survival_p`.
+
+    Parameters
+    ----------
+    labels
+        Each patient's subtype, indexed by sample.
+    adjust
+        The clinical columns of the adjusted Cox model, in place of age, stage and grade; or "none".
+    reference
+        The subtype that the others are compared with. If it cannot be, a caution says which is.
+    treatment
+        A column with two values, or "COLUMN=VALUE,..." for those that count as treated.
     """
     groups = as_groups(labels)
     endpoints = [each for each in clinical.endpoints if groups.index.isin(each.data.index).any()] if clinical else []
@@ -31,10 +61,12 @@ def compare_survival(labels: pd.Series, clinical: Clinical | None, seed: int = 0
             "os_event, or name the columns with --time and --event."
         )
         return Findings(skipped={"survival": advice})
+    arms = treatment_of(clinical, treatment) if treatment else None
+    choices = _Choices(adjustment(clinical, adjust), reference, arms, seed)
     pieces = []
     notices: list[Notice] = []
     for endpoint in endpoints:
-        tables, said = _analyse(endpoint, groups, clinical.standard, seed)
+        tables, said = _analyse(endpoint, groups, choices)
         pieces.append(all_keyed(tables, endpoint=endpoint.name))
         notices += said
     tables = stacked(pieces)
@@ -43,15 +75,16 @@ def compare_survival(labels: pd.Series, clinical: Clinical | None, seed: int = 0
 
 
 def _analyse(
-    endpoint: Endpoint, labelled: pd.Series, standard: pd.DataFrame, seed: int
+    endpoint: Endpoint, labelled: pd.Series, choices: _Choices
 ) -> tuple[dict[str, pd.DataFrame], Iterator[Notice]]:
-    groups = restricted(labelled, endpoint.data.index)
+    groups, seed = restricted(labelled, endpoint.data.index), choices.seed
     days, event = follow_up(endpoint, groups.index)
-    members = {name: (groups == name).to_numpy() for name in groups.cat.categories}
+    members = members_of(groups)
     test = logrank(days, event, codes(groups), seed, smallest_p=1e-6)
     patients = pd.DataFrame({"days": days, "event": event, "subtype": groups}, index=groups.index)
-    cox, withheld = hazard_ratios(patients, standard, test, seed)
-    caveat = _caveat(event, members, "cox" in cox)
+    reference, refusal = _reference(choices.reference, members, event)
+    cox, withheld = _models(patients, reference, test, choices)
+    caveat = f"{_caveat(event, members, 'cox' in cox)} {refusal}".strip()
     overall = {
         "title": endpoint.title,
         "n_patients": len(groups),
@@ -65,9 +98,37 @@ def _analyse(
         "survival_tests": pd.DataFrame([overall]),
         **_describe(days, event, members),
         "survival_pairwise": _pairwise(days, event, members, seed),
+        "survival_rmst": restricted_means(days, event, members, reference, endpoint.limit_years),
         **cox,
     }
-    return tables, _notices(endpoint.title, tables, caveat, withheld)
+    return tables, _notices(endpoint.title, tables, caveat, withheld, choices.adjustment)
+
+
+def _reference(wanted: str | None, members: dict[str, np.ndarray], event: np.ndarray) -> tuple[str, str]:
+    """The subtype to compare with, and why it is not the one that the user named."""
+    usual, named = usual_reference(members, event), matching(wanted or "", members)
+    if named and event[members[named]].any():
+        return named, ""
+    if not wanted or not event.any():
+        return usual, ""
+    problem = "has no events" if named else f"is not among the subtypes with follow-up ({examples(members, 10)})"
+    return usual, f"The --reference '{wanted}' {problem}, so {usual} is the reference."
+
+
+def _models(
+    patients: pd.DataFrame, reference: str, test: PermutationTest, choices: _Choices
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """The tables that rest on Cox models, and a sentence on each thing withheld."""
+    if patients["event"].sum() < MIN_EVENTS or patients["subtype"].nunique() < 2:
+        return {}, []
+    covariates, unused = usable_covariates(patients, choices.adjustment)
+    tables, withheld = hazard_ratios(patients, covariates, reference, test, choices.seed)
+    if not tables:
+        return {}, withheld
+    if choices.treatment:
+        interaction, said = treatment_interaction(patients, covariates, choices.treatment, choices.seed)
+        tables, withheld = tables | interaction, withheld + said
+    return tables, unused + withheld
 
 
 def _describe(days: np.ndarray, event: np.ndarray, members: dict[str, np.ndarray]) -> dict[str, pd.DataFrame]:
@@ -117,7 +178,9 @@ def _caveat(event: np.ndarray, members: dict[str, np.ndarray], has_cox: bool) ->
     return " ".join(sentences)
 
 
-def _notices(title: str, tables: dict[str, pd.DataFrame], caveat: str, withheld: list[str]) -> Iterator[Notice]:
+def _notices(
+    title: str, tables: dict[str, pd.DataFrame], caveat: str, withheld: list[str], adjusted: Adjustment
+) -> Iterator[Notice]:
     overall = tables["survival_tests"].iloc[0]
     if missing := overall["n_missing"]:
         everyone = missing + overall["n_patients"]
@@ -130,12 +193,15 @@ def _notices(title: str, tables: dict[str, pd.DataFrame], caveat: str, withheld:
     if "cox_models" not in tables:
         return
     models = tables["cox_models"]
-    if len(models) == 1 and not withheld:
-        yield Notice(f"{title}: too few patients with a known age or stage for an adjusted Cox model.")
+    if adjusted.covariates.columns.empty and not adjusted.named:
+        yield Notice(
+            f"{title}: no age, stage or grade was recognised for an adjusted Cox model. --adjust names others."
+        )
     elif lost := overall["n_patients"] - models["n_patients"].iloc[-1]:
         events = overall["n_events"] - models["n_events"].iloc[-1]
         who = f"{lost} patient{'' if lost == 1 else 's'}, with {events} event{'' if events == 1 else 's'}"
-        yield Notice(f"{title}: the adjusted Cox model leaves out {who}, for lack of age or stage.")
+        lacking = models["adjusted_for"].iloc[-1].replace(", ", " or ")
+        yield Notice(f"{title}: the adjusted Cox model leaves out {who}, for lack of {lacking}.")
     checks = tables.get("cox_proportional_hazards")
     if checks is not None and (checks["p_chi2"][checks["variable"] == "subtype"] < ALPHA).any():
         yield Notice(f"{title}: the subtypes' hazard ratios change with time, so read them as averages.")

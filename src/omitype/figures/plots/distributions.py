@@ -15,6 +15,7 @@ from omitype.figures.plots.marks import (
     add_boxes,
     add_column,
     add_points,
+    add_text,
     inches_of,
     name_columns,
     name_rows,
@@ -51,6 +52,17 @@ def draw_boxes(axes: Axes, values: Mapping[str, np.ndarray], colours: Colours) -
         add_boxes(axes, x, y, width, height, to_rgba("white", 0.25), edgecolors=INK, linewidths=0.5, zorder=2)
         axes.add_collection(LineCollection(strokes, colors=INK, linewidths=[1.1, 0.5, 0.5], zorder=3))
     axes.autoscale_view()
+    name_columns(axes, colours)
+
+
+def draw_shares(axes: Axes, values: Mapping[str, np.ndarray], colours: Colours) -> None:
+    """For each subtype, a bar for the share of its values that are 1, under the counts."""
+    for place, (subtype, colour) in enumerate(colours.items()):
+        each = np.asarray(values.get(subtype, []), dtype=float)
+        if len(each := each[np.isfinite(each)]):
+            add_boxes(axes, place - 0.3, 0, 0.6, each.mean(), colour)
+            add_text(axes, place, each.mean() + 0.01, f"{each.sum():.0f}/{len(each)}", ha="center", va="bottom")
+    axes.set_ylim(0, 1.1)
     name_columns(axes, colours)
 
 

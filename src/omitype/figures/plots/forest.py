@@ -1,5 +1,6 @@
 """Cox hazard ratios as a forest plot."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,23 +17,42 @@ from omitype.figures.text import DASH, fit, number, p_value, widest
 _WIDEST_RATIO = 30.0
 # In ems: the longest name of a term, and the columns on the right.
 LONGEST_NAME, _COLUMNS = 11.4, 17.0
+DAGGER = "\N{DAGGER}"
+
+
+def ratio(value: float) -> str:
+    return f"{value:.2f}" if 0.01 <= value < 10 else number(value, 2)
 
 
 def interval(value: float, low: float, high: float) -> str:
     """A hazard ratio and its interval."""
-    shown = [f"{each:.2f}" if 0.01 <= each < 10 else number(each, 2) for each in (value, low, high)]
-    return f"{shown[0]} ({shown[1]}{DASH}{shown[2]})"
+    return f"{ratio(value)} ({ratio(low)}{DASH}{ratio(high)})"
+
+
+def model_heading(variables: Iterable[str]) -> str:
+    """What a model with these variables is adjusted for."""
+    *others, last = sorted(set(variables) - {"subtype"}) or [""]
+    return f"Adjusted for {', '.join(others)}{' and ' if others else ''}{last}" if last else "Subtype alone"
+
+
+def shaky(cox: pd.DataFrame) -> pd.Series:
+    """Which rows of `cox` have a ratio that its note says is from few events."""
+    return cox.reindex(columns=["note"])["note"].astype(str).str.startswith("fewer") & cox["low"].notna()
 
 
 def term_name(term: Any) -> str:
     """A row of the `cox` table, as a reader would call it."""
     if term.variable == "subtype":
         return str(term.level)
-    return f"{term.variable.capitalize()} {'' if pd.isna(term.level) else term.level}".strip()
+    return f"{term.variable[:1].upper()}{term.variable[1:]} {'' if pd.isna(term.level) else term.level}".strip()
 
 
-def draw_forest(axes: Axes, cox: pd.DataFrame, colours: Colours) -> None:
-    """One endpoint's rows of `cox` under a heading for each model, with names to the left and figures to the right."""
+def draw_forest(axes: Axes, cox: pd.DataFrame, colours: Colours, heading: str = "") -> None:
+    """One endpoint's rows of `cox` under a heading for each model, with names to the left and figures to the right.
+
+    A ratio from few events has a dashed interval and a dagger.
+    """
+    cox = cox.assign(shaky=shaky(cox))
     low = max(min(cox["low"].min(), 0.5) / 1.15, 1 / _WIDEST_RATIO)
     high = min(max(cox["high"].max(), 2) * 1.15, _WIDEST_RATIO)
     size, beside = small_type(), axes.get_yaxis_transform()
@@ -41,9 +61,9 @@ def draw_forest(axes: Axes, cox: pd.DataFrame, colours: Colours) -> None:
     names, headings = shifted(axes, beside, -indent), shifted(axes, beside, -indent - 1)
     row, ratios, p_values = 0, {}, {}
     for _, terms in cox.groupby("model", sort=False, observed=True):
-        others = " and ".join(sorted(set(terms["variable"]) - {"subtype"}))
-        heading = f"Adjusted for {others}" if others else "Subtype alone"
-        add_text(axes, 0, row, heading, weight="bold", transform=headings)
+        across = inches_of(axes)[0] + (indent + _COLUMNS) * size / 72
+        title = fit(heading or model_heading(terms["variable"]), across, size, bold=True)
+        add_text(axes, 0, row, title, weight="bold", transform=headings)
         rule = ConnectionPatch((0, row - 0.5), (1, row - 0.5), headings, shifted(axes, beside, _COLUMNS))
         rule.set(color=PALE if row else INK, linewidth=0.5, clip_on=False, in_layout=False)
         axes.add_artist(rule)
@@ -58,7 +78,8 @@ def draw_forest(axes: Axes, cox: pd.DataFrame, colours: Colours) -> None:
                 ratios[place] = "no events" if term.n_events == 0 else "not estimable"
             else:
                 _draw_ratio(axes, term, place, colour, low, high)
-                ratios[place], p_values[place] = interval(term.hazard_ratio, term.low, term.high), p_value(term.p_wald)
+                ratios[place] = interval(term.hazard_ratio, term.low, term.high) + (DAGGER if term.shaky else "")
+                p_values[place] = p_value(term.p_wald)
         row += len(terms) + 1
     add_column(axes, 1.1, "Ratio (95% CI)", ratios, ratios.values())
     add_column(axes, _COLUMNS, "p", p_values, p_values.values(), ha="right")
@@ -73,7 +94,8 @@ def draw_forest(axes: Axes, cox: pd.DataFrame, colours: Colours) -> None:
 
 
 def _draw_ratio(axes: Axes, term: Any, row: int, colour: str, low: float, high: float) -> None:
-    axes.plot(np.log(np.clip([term.low, term.high], low, high)), [row, row], color=colour, solid_capstyle="butt")
+    style: dict[str, Any] = {"linestyle": (0, (2, 1.2))} if term.shaky else {"solid_capstyle": "butt"}
+    axes.plot(np.log(np.clip([term.low, term.high], low, high)), [row, row], color=colour, **style)
     add_points(axes, np.log([term.hazard_ratio]), [row], colour, 3.8, marker="s")
     for beyond, end, arrow in ((term.low < low, low, "<"), (term.high > high, high, ">")):
         if beyond:

@@ -56,7 +56,7 @@ def draw_at_risk(axes: Axes, at_risk: pd.DataFrame, median_days: pd.Series, colo
         for years, count in at_risk.loc[at_risk["subtype"] == subtype, ["years", "n_at_risk"]].itertuples(index=False):
             add_text(axes, years, row, count, ha="center")
     add_text(axes, 0, 1, "Number at risk", weight="bold", transform=shifted(axes, axes.transAxes, -4.3, 1))
-    medians = ["not reached" if pd.isna(days) else decimal(days / YEAR, 1) for days in median_days]
+    medians = ["NR" if pd.isna(days) else decimal(days / YEAR, 1) for days in median_days]
     add_column(axes, 6.5, "Median (years)", rows, medians, ha="right")
     axes.set_xlim(0, max(axes.get_xlim()[1], at_risk["years"].max() * 1.02))
     hide_x_scale(axes)
