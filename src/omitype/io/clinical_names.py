@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from omitype.clinical.cells import plain_name
 from omitype.clinical.survival_columns import find_survival
-from omitype.cohort.intake.columns import WIDEST_CLINICAL
-from omitype.cohort.intake.names import CLINICAL_HINT, CLINICAL_TABLE
+from omitype.cohort.intake.columns import FEWEST_BESIDE_CLINICAL, WIDEST_CLINICAL
+from omitype.cohort.intake.names import CLINICAL_HINT, CLINICAL_TABLE, is_omics
 from omitype.cohort.intake.names import is_clinical as is_clinical_column
 from omitype.io import headers, names
 
@@ -20,6 +20,8 @@ _OMICS_FILE = re.compile(
     r"|prot|rppa|metabol|lipid"  # proteins and small molecules
     r"|omics|seq|\bgenes?\b"
 )
+# What MetaboAnalyst and its like keep beside the measurements.
+_DESIGN = re.compile(r"(?:\w+ )?(?:labels?|class|group|condition|batch|type|diagnosis)(?: \w+)?")
 _FEW_COLUMNS = 5
 
 
@@ -32,33 +34,50 @@ def clinical_columns(labels: Sequence[str]) -> list[str]:
 
 def is_named_clinical(name: str, n_variables: int) -> bool:
     """Whether a table's name alone makes it clinical. "mrna_labels" is, unless it is as wide as an omics."""
-    return not _is_named_omics(name, n_variables) and CLINICAL_TABLE.search(plain_name(name)) is not None
+    is_omics_by_name = name.startswith("omics_") or _is_named_omics(name, n_variables)
+    return not is_omics_by_name and CLINICAL_TABLE.search(plain_name(name)) is not None
 
 
-def is_clinical_table(name: str, variables: Sequence[str]) -> bool:
+def can_name_omics(name: str) -> bool:
+    """Any name can, but for those that mean clinical and nothing else, as in survival=FILE."""
+    return is_omics(name) or not CLINICAL_TABLE.fullmatch(plain_name(name).removesuffix(" data"))
+
+
+def is_clinical_table(name: str, variables: Sequence[str], n_numeric: int = 0) -> bool:
     """Whether a table of this name and these variables is clinical as a whole.
 
-    An omics that merely carries a few clinical columns is not; those columns are split off later.
+    An omics that merely carries a few clinical columns is not; those columns are split off later. `n_numeric`
+    of the variables hold numbers.
     """
+    if name.startswith("omics_"):
+        return False
     if is_named_clinical(name, len(variables)) or list(variables) in (["x"], ["0"]):  # R's and pandas' bare vector
         return True
     if _is_named_omics(name, len(variables)) or len(variables) > WIDEST_CLINICAL:
         return False
     # BMI alone shows nothing: it often stands among metabolites.
-    has_clinical_column = any(plain_name(column) != "bmi" for column in clinical_columns(variables))
-    is_hinted = has_clinical_column or _PERHAPS_CLINICAL_FILE.search(plain_name(name)) is not None
-    return is_hinted and not names.look_like_features(variables) and not _are_numbered(variables)
+    clinical = {plain_name(column) for column in clinical_columns(variables)} - {"bmi"}
+    is_labelled_omics = n_numeric >= max(FEWEST_BESIDE_CLINICAL, 0.85 * len(variables)) and all(
+        map(_DESIGN.fullmatch, clinical)
+    )
+    is_hinted = (clinical and not is_labelled_omics) or _PERHAPS_CLINICAL_FILE.search(plain_name(name))
+    return bool(is_hinted) and not (
+        names.look_like_features(variables) or names.look_like_compounds(variables) or _are_numbered(variables)
+    )
 
 
 def is_clinical_either_way(
-    name: str, corner: str, columns: list[str], rows: list[str], has_all_rows: bool = True
+    name: str, corner: str, columns: list[str], rows: list[str], has_all_rows: bool, n_numeric: tuple[int, int]
 ) -> bool:
-    """By the table's name, by its columns, or, since clinical tables are transposed too, by its rows."""
+    """By the table's name, by its columns, or, since clinical tables are transposed too, by its rows.
+
+    `n_numeric` counts the rows, and the columns, that hold numbers.
+    """
     if is_named_clinical(name, len(columns)):
         return True
-    if has_all_rows and is_clinical_table(name, rows) and clinical_columns(rows):
+    if has_all_rows and is_clinical_table(name, rows, n_numeric[0]) and clinical_columns(rows):
         return True
-    return is_clinical_table(name, columns) and not (
+    return is_clinical_table(name, columns, n_numeric[1]) and not (
         headers.is_feature_header(corner) or names.look_like_features(rows)
     )
 

@@ -5,18 +5,42 @@ import pandas as pd
 
 from omitype.core.errors import InputError
 from omitype.io import clinical_names, headers, limits, row_numbers
+from omitype.io.exports import is_export, read_export
+from omitype.io.long_tables import long_columns, read_long
 from omitype.io.numbers import is_number, to_number
 from omitype.io.sources import NotData
 from omitype.io.tables import Annotations, Found, Matrix
+from omitype.io.text_table import TextTable
+
+_BLOCK_ROWS = 10_000
 
 
 def read_frame(name: str, origin: str, frame: pd.DataFrame, found: Found) -> None:
     """Add a DataFrame to `found`, as an omics or as a clinical table."""
     corner, columns, rows = str(frame.index.name or ""), as_text(frame.columns), as_text(frame.index)
-    if clinical_names.is_clinical_either_way(name, corner, columns, rows):
+    n_numeric = sum(dtype.kind in "iuf" for dtype in frame.dtypes)
+    if (long := long_columns(columns)) and not clinical_names.is_named_clinical(name, len(columns)):
+        frame = frame.iloc[:, long.used]
+        read_long(_as_table(origin, frame), name, long_columns(as_text(frame.columns)) or long, found)
+    elif is_export([corner, *columns]):
+        read_export(_as_table(origin, frame if _is_numbered(frame) else frame.reset_index()), name, found)
+    elif not found.is_declared(name) and clinical_names.is_clinical_either_way(
+        name, corner, columns, rows, True, (len(rows) if n_numeric == len(columns) else 0, n_numeric)
+    ):
         found.annotations.append(frame_annotations(origin, frame, clinical_names.must_match(name)))
     else:
         found.matrices.append(frame_matrix(name, origin, frame))
+
+
+def _is_numbered(frame: pd.DataFrame) -> bool:
+    return frame.index.dtype.kind in "iu" or frame.index.name in frame.columns
+
+
+def _as_table(origin: str, frame: pd.DataFrame) -> TextTable:
+    """A program's table is read as the text that it came from."""
+    starts = range(0, max(1, len(frame)), _BLOCK_ROWS)
+    blocks = (frame.iloc[at : at + _BLOCK_ROWS].to_csv(sep="\t", index=False, header=not at) for at in starts)
+    return TextTable(origin, enumerate((line for block in blocks for line in block.splitlines()), 1), "\t", "first")
 
 
 def as_text(labels: "pd.Index | pd.Series") -> list[str]:

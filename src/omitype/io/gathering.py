@@ -14,7 +14,7 @@ import pandas as pd
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 from omitype.core.progress import track
-from omitype.io import containers, recognition
+from omitype.io import clinical_names, containers, recognition
 from omitype.io.formats import cbioportal, gdc, not_data, panels, per_sample
 from omitype.io.formats.headerless import read_headerless
 from omitype.io.frames import frame_annotations, read_frame
@@ -37,7 +37,8 @@ def gather(
         elif containers.is_container(entry):
             containers.read_container(entry, name or "omics", name or type(entry).__name__, found)
         else:
-            sources.append(Source.given(entry, name))
+            source = Source.given(entry, name)
+            sources.append(replace(source, given_name=name or "", declared=found.is_declared(source.name)))
     clinical_file = Source.given(clinical, "clinical") if isinstance(clinical, str | Path) else None
     taken = {path.resolve() for path in (*passed_over, *([clinical_file.path] if clinical_file else []))}
     with TemporaryDirectory(prefix="omitype-") as folder:
@@ -69,7 +70,7 @@ def _entries(entry: Any, declared: set[str]) -> Iterator[tuple[str | None, Any]]
     elif isinstance(entry, str | Path):
         name, equals, path = str(entry).partition("=")
         if equals and name and Path(name).name == name and not Path(entry).exists():
-            declared.add(name)
+            declared.update(filter(clinical_names.can_name_omics, [name]))
             yield name, path
         else:
             yield None, entry
@@ -114,7 +115,8 @@ def _read_files(sources: Sequence[Source], scratch: Path, found: Found) -> None:
             recognition.read_file(source, found)
             if source not in found.single_samples[-1:]:
                 found.used.append(source)
-    per_sample.read_unlisted(found.single_samples, found)
+    folders = [source for source in remaining if source.path.is_dir()]
+    per_sample.read_unlisted(found.single_samples, folders, scratch, found)
 
 
 def _read_clinical(clinical: Any, scratch: Path, found: Found) -> None:

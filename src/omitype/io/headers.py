@@ -15,7 +15,7 @@ _SAMPLE_HEADER = re.compile(
     r"|submitter id|geo accession|pid"
 )
 _GENE = "genes?|symbol|transcript|locus|ensembl|entrez"
-_OTHER_FEATURE = "features?|probes?|probe ?set|ilmn|cp ?g|mi ?rna|protein|peptide|target|metabolite|m ?z"
+_OTHER_FEATURE = "features?|probes?|probe ?set|ilmn|cp ?g|mi ?rna|protein|peptide|target|metabolite|m ?z|otu|asv"
 _FEATURE_ID = "ids?|names?|symbols?|target"
 _FEATURE_HEADER = re.compile(
     rf"(?:hugo |hgnc |entrez |ensembl )?(?:{_GENE}|{_OTHER_FEATURE})(?: ?(?:{_FEATURE_ID}))?"  # Hugo_Symbol
@@ -27,6 +27,7 @@ _FEATURE_ANNOTATION = re.compile(
     r"chr(?:om(?:osome)?)?|start|end|stop|strand|pos(?:ition)?|cytoband|band|genomic coordinate"  # where it lies
     r"|description|(?:gene )?length|gene (?:bio)?type|biotype|gweight|mass|rt|retention time"  # what it is
     r"|uniprot|accession|id|.* id|index|identifier|unnamed 0"  # its other names
+    r"|reverse|(?:potential )?contaminant|only identified by site"  # MaxQuant's flags, mostly empty
     r"|base mean|ave expr|log2? ?(?:fc|fold change)|(?:adj )?[pq] ?val(?:ue)?|padj|fdr"  # DESeq2's and limma's results
 )
 _NEUTRAL_HEADER = re.compile(r"|ids?|names?|identifier|index|idx|x|no|n|row ?(?:names?|id)?|unnamed 0|.* id")

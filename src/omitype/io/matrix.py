@@ -29,11 +29,15 @@ _MAX_GAP_SPELLINGS = 8
 
 @dataclass(frozen=True)
 class Layout:
-    """Positions of the column of IDs (if any), of the annotation columns, and of the numbers."""
+    """Positions of the column of IDs (if any), of the annotation columns, and of the numbers.
+
+    `gaps` are a program's own words for a missing value.
+    """
 
     ids: int | None
     notes: Sequence[int]
     values: Sequence[int]
+    gaps: Sequence[str] = ()
 
 
 def find_layout(table: TextTable) -> Layout:
@@ -123,6 +127,7 @@ def read_matrix(table: TextTable, name: str, layout: Layout | None = None, n_tex
         reader.column_notes[cells[0]] = [cells[at] for at in layout.values]
     while block := list(islice(lines, max(1, _BLOCK_CELLS // len(table.header)))):
         reader.add(block)
+    table.require_last_row_whole()
     if not reader.n_rows:
         raise NotData(table.origin, "has no rows of numbers")
     values = np.frombuffer(reader.numbers, dtype=np.float32).reshape(reader.n_rows, len(columns))
@@ -158,7 +163,7 @@ class _BlockReader:
         self.table, self.layout, self.columns = table, layout, columns
         self.numbers = bytearray()
         self.n_rows = 0
-        self.gaps: list[str] = []
+        self.gaps = list(layout.gaps)
         self.column_notes: dict[str, list[str]] = {}
         self.comma: Comma | None = "decimal" if _groups_with_points(table, layout) else None
         self.text_columns: dict[int, list[str]] = {at: [] for at in (layout.ids, *layout.notes) if at is not None}
@@ -174,7 +179,7 @@ class _BlockReader:
         try:
             self._keep([labels for labels, _ in rows], self._parse(text))
         except ValueError:
-            known: dict[str, float] = {}
+            known = dict.fromkeys(self.layout.gaps, np.nan)
             for (number, _), (labels, cells) in zip(block, rows, strict=True):
                 self._add_cell_by_cell(number, labels, [cell.strip() for cell in cells.split("\t")], known)
 
@@ -183,7 +188,7 @@ class _BlockReader:
         try:
             return parse_plain(text, self.comma, self.gaps)
         except ValueError:
-            self.gaps = sorted(gaps_in(text))[:_MAX_GAP_SPELLINGS]
+            self.gaps = [*self.layout.gaps, *sorted(gaps_in(text))[:_MAX_GAP_SPELLINGS]]
             return parse_plain(text, self.comma, self.gaps)
 
     def _parts(self, number: int, line: str) -> tuple[dict[int, str], str]:
@@ -198,7 +203,7 @@ class _BlockReader:
         if cells is not None and len(cells) == self.n_leading + 1:
             numbers = numbers.replace(delimiter, "\t")
         else:
-            cells = self.table.cells(number, line)
+            cells = self.table.trimmed_cells(number, line)
             numbers = "\t".join([cells[at].replace("\t", " ") for at in self.layout.values])
         return {at: cells[at] for at in self.text_columns}, numbers
 

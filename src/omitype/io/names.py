@@ -23,6 +23,11 @@ _SUMMARY = re.compile(
     r"|__\w+"  # HTSeq
     r"|N_(?:unmapped|multimapping|noFeature|ambiguous)"  # STAR
 )
+_COMPOUND = re.compile(
+    r"(?:[a-z]{3}(?<!basel)(?:ine|ate|ose|ol|one|ide)|acid)$"
+    r"|\d:\d\)?$|^M\d+T\d+|^\d+\.\d+[/_@]\d",  # PC 34:1, and a peak's mass and time
+    re.IGNORECASE,
+)
 _NAMES_JUDGED = 1000
 CLEAR_LIKENESS = 0.4
 
@@ -47,6 +52,18 @@ def feature_likeness(labels: Sequence[str]) -> float:
 def look_like_features(labels: Sequence[str]) -> bool:
     """Whether the labels are plainly those of genes, probes or miRNAs."""
     return feature_likeness(labels) >= CLEAR_LIKENESS
+
+
+def look_like_compounds(labels: Sequence[str]) -> bool:
+    """Whether a dozen or more labels, and most of them, are named as metabolites, lipids or peaks are."""
+    judged = labels[:_NAMES_JUDGED]
+    return sum(bool(_COMPOUND.search(name)) for name in judged) >= max(12, 0.6 * len(judged))
+
+
+def look_like_samples(labels: Sequence[str]) -> bool:
+    """Whether most labels are barcodes, or numbered as PT01 and sample_1 are."""
+    forms, judged = (TCGA_BARCODE, _ACCESSION, _NUMBERED_SAMPLE), labels[:_NAMES_JUDGED]
+    return 2 * sum(any(form.fullmatch(name) for form in forms) for name in judged) > len(judged)
 
 
 def are_patients_by_features(rows: Sequence[str], columns: Sequence[str]) -> bool:

@@ -43,4 +43,6 @@ class OpenFile:
 
     @property
     def is_named_clinical(self) -> bool:
-        return clinical_names.is_named_clinical(self.source.name, len(self.table.header) - 1)
+        return not self.source.declared and clinical_names.is_named_clinical(
+            self.source.name, len(self.table.header) - 1
+        )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from omitype.core.errors import InputError
 from omitype.core.notices import examples
-from omitype.io import headers, limits, names
+from omitype.io import clinical_names, headers, limits, names
 from omitype.io.samples import SampleIds
 from omitype.io.tables import Matrix, Orientation
 
@@ -81,7 +81,13 @@ def _by_header_and_names(matrix: Matrix) -> Decision | None:
     if headers.is_feature_header(matrix.corner):
         return "columns", f"the header '{matrix.corner}'"
     lead = names.feature_likeness(matrix.rows) - names.feature_likeness(matrix.columns)
-    # Xena writes "sample" over its genes, meaning the names to the right of it.
+    lead += names.look_like_compounds(matrix.rows) - names.look_like_compounds(matrix.columns)
+    if headers.is_sample_header(matrix.corner) and names.look_like_samples(matrix.columns):
+        words = [name for name in matrix.rows[:100] if not any(map(str.isdigit, name))]
+        lead += 2 * len(words) > len(matrix.rows[:100])
+    if abs(lead) < names.CLEAR_LIKENESS and not names.look_like_samples(matrix.rows) and _has_label_row(matrix):
+        return "columns", "its row of labels"
+    # Xena and MetaboAnalyst write "sample" over their features, meaning the names to the right of it.
     if headers.is_sample_header(matrix.corner) and lead < names.CLEAR_LIKENESS:
         return "rows", f"the header '{matrix.corner}'"
     if abs(lead) >= names.CLEAR_LIKENESS:
@@ -90,6 +96,12 @@ def _by_header_and_names(matrix: Matrix) -> Decision | None:
     if in_rows != names.are_patients_by_features(matrix.columns, matrix.rows):
         return "rows" if in_rows else "columns", "the names of its rows and columns"
     return None
+
+
+def _has_label_row(matrix: Matrix) -> bool:
+    """Whether classes stand in one of the first rows, and in no column."""
+    in_rows = clinical_names.clinical_columns([*matrix.column_notes, *matrix.rows[:2]])
+    return bool(in_rows) and not clinical_names.clinical_columns([*matrix.row_notes, *matrix.columns[:2]])
 
 
 def _by_other_omics(

@@ -11,16 +11,21 @@ from omitype.cohort import Cohort, position_notices
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 from omitype.io import clinical_tables, headers, names
+from omitype.io.feature_names import as_the_model_knows, without_decoys
 from omitype.io.gathering import gather
 from omitype.io.genome import settle_genome
 from omitype.io.labels import read_sample_map
+from omitype.io.not_patients import only_patients
 from omitype.io.orientation import orient, patient_keys
 from omitype.io.repeats import repeat_notices
+from omitype.io.sample_labels import name_samples
 from omitype.io.sample_tables import add_specimens
 from omitype.io.samples import SampleIds, require_same_padding
 from omitype.io.sources import Source
 from omitype.io.tables import Found, Matrix, Orientation
 from omitype.io.views import choose_samples, split_off_clinical, to_view
+
+_AS_OMICS = "If a table does hold measurements, give it with a name, as in mrna=FILE."
 
 
 def read(
@@ -70,6 +75,7 @@ def read(
     checksums |= {file.origin: file.checksum() for file in map_files}
     _require_omics(found, chosen)
     ids = SampleIds(renamed, found.specimens)
+    name_samples(found, renamed)
     matrices = _with_patients_in_rows(found, {} if headerless else chosen, known, ids)
     add_specimens(found, outcomes)
     ids = SampleIds(renamed, found.specimens)
@@ -120,9 +126,7 @@ def _require_omics(found: Found, chosen: Mapping[str, Orientation]) -> None:
     if not found.matrices:
         seen = [f"{table.origin} is a clinical table, and those are never clustered." for table in found.annotations]
         seen += [notice.message for notice in (*found.notices, *_ignored(found))]
-        raise InputError(
-            " ".join(["No omics table was found.", *seen[:6], "Give a table of measurements, if need be as mrna=FILE."])
-        )
+        raise InputError(" ".join(["No omics table was found.", *seen[:6], _AS_OMICS]))
     counts = Counter(matrix.name for matrix in found.matrices)
     for name in (name for name, count in sorted(counts.items()) if count > 1):
         origins = " and ".join(sorted(matrix.origin for matrix in found.matrices if matrix.name == name))
@@ -147,13 +151,15 @@ def _with_patients_in_rows(
                 patients |= patient_keys(samples, ids)
     numbered: dict[str, int] = {}
     decisions = orient(matrices, chosen, features, patients, ids)
-    for matrix in matrices:
+    upright = [matrix.with_patients_in_rows(decisions[matrix.name][0]) for matrix in matrices]
+    upright = only_patients(upright, found.annotations, ids, bool(features), found.notices)
+    for matrix, turned in zip(matrices, upright, strict=True):
         where, evidence = decisions[matrix.name]
-        turned = matrix.with_patients_in_rows(where)
+        turned = as_the_model_knows(without_decoys(turned, found.notices), features.get(matrix.name, ()))
         shape = f"{len(turned.rows)} samples x {len(turned.columns)} features"
         layout = "" if evidence == "the format" else f", with patients in {where} going by {evidence}"
         found.notices.append(Notice(f"{matrix.name}: {shape} from {matrix.origin}{layout}."))
-        if omics := split_off_clinical(turned, matrix.patients is not None, found):
+        if omics := split_off_clinical(turned, matrix.patients is not None or found.is_declared(matrix.name), found):
             found.matrices.append(omics)
         if omics and not headers.is_sample_header(matrix.corner) and _count_from_zero(omics.rows):
             numbered[matrix.origin] = len(omics.rows)

@@ -39,6 +39,11 @@ def read_by_format(file: OpenFile, found: Found) -> None:
     if file.has_table and (skipped := file.table.skipped):
         message = f"{len(skipped)} comment or footnote lines are passed over (lines {examples(skipped)})."
         found.notices.append(Notice(f"{file.source.origin}: {message}"))
+    if file.has_table and (trimmed := file.table.trimmed):
+        message = (
+            f"{len(trimmed)} rows end early, and their last cells are read as missing (lines {examples(trimmed)})."
+        )
+        found.notices.append(Notice(f"{file.source.origin}: {message}"))
 
 
 def _read_workbook(source: Source, found: Found) -> None:
@@ -47,7 +52,11 @@ def _read_workbook(source: Source, found: Found) -> None:
     inner = Found()
     for title, lines in tables:
         name = f"{source.name} {title}" if _DEFAULT_TITLE.fullmatch(title) else title
-        part = replace(source, origin=f"{source.origin} [{title}]", name=name) if len(tables) > 1 else source
+        part = (
+            replace(source, origin=f"{source.origin} [{title}]", name=name, declared=False)
+            if len(tables) > 1
+            else source
+        )
         try:
             read_by_format(OpenFile(part, lines, is_worksheet=True), inner)
         except NotData as error:
@@ -62,4 +71,5 @@ def _read_workbook(source: Source, found: Found) -> None:
     found.segments += inner.segments
     found.annotations += inner.annotations
     found.specimens |= inner.specimens
+    found.declared |= inner.declared
     found.notices += inner.notices

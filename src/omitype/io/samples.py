@@ -53,6 +53,10 @@ class SampleIds:
         """The ID after the sample map."""
         return self._renamed.get(self._listed_as(sample, self._mapped_spelling), sample)
 
+    def is_listed(self, sample: str) -> bool:
+        """Whether the sample map or a sample table has the ID."""
+        return self._listed_as(sample, self._mapped_spelling) in self._renamed or self._specimen(sample) is not None
+
     def patient(self, sample: str) -> str:
         """A key that all of one patient's samples share."""
         return self._key(self._patient_id(sample))

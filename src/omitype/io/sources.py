@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
@@ -43,7 +43,8 @@ class Source:
     """A file or folder.
 
     `origin` is what messages call it, and `name` the omics' name if it holds one. `named` says that the user
-    pointed at this very file, so it cannot be passed over. `depth` counts the archives around it.
+    pointed at this very file, so it cannot be passed over. `depth` counts the archives around it. `given_name` is
+    what the user called it or its folder, and `declared` says that they gave it as an omics, with name=FILE.
     """
 
     path: Path
@@ -51,6 +52,8 @@ class Source:
     name: str
     named: bool = False
     depth: int = 0
+    given_name: str = ""
+    declared: bool = False
 
     @classmethod
     def given(cls, path: str | Path, name: str | None = None) -> "Source":
@@ -119,8 +122,8 @@ def contents(source: Source, scratch: Path) -> list[Source]:
         paths = _visible(source, paths[0])
     prefix = "" if source.named and not depth else f"{source.origin}/"
     if source.is_archive and len(paths) == 1:
-        return [Source(paths[0], prefix + paths[0].name, source.name, source.named, depth)]
-    return [Source(path, prefix + path.name, stem(path.name), depth=depth) for path in paths]
+        return [replace(source, path=paths[0], origin=prefix + paths[0].name, depth=depth)]
+    return [Source(path, prefix + path.name, stem(path.name), False, depth, source.given_name) for path in paths]
 
 
 def _visible(source: Source, folder: Path) -> list[Path]:

@@ -14,6 +14,8 @@ from omitype.io.sources import NotData, Source
 
 Orientation = Literal["rows", "columns"]
 
+_CHUNK_CELLS = 4_000_000
+
 
 @dataclass(frozen=True)
 class Panels:
@@ -56,6 +58,8 @@ class Matrix:
         The file lists events, so a feature that it never mentions is 0 and not unknown.
     genome
         The mutations or segments that the values were made from.
+    may_repeat
+        One sample ID can stand for several aliquots.
     """
 
     name: str
@@ -70,6 +74,7 @@ class Matrix:
     absent_is_zero: bool = False
     genome: Genome | None = None
     panels: Panels | None = None
+    may_repeat: bool = False
 
     def with_patients_in_rows(self, patients: Orientation) -> "Matrix":
         """The same numbers, not copied."""
@@ -78,6 +83,34 @@ class Matrix:
         values = self.values if patients == "rows" else self.values.T
         turned = replace(self, values=values, rows=samples, columns=features, row_notes=notes, column_notes=others)
         return replace(turned, corner="", patients="rows")
+
+    def keeping_rows(self, kept: list[int]) -> "Matrix":
+        """Some rows, in this order. The matrix itself is spent."""
+        notes = {name: [cells[at] for at in kept] for name, cells in self.row_notes.items()}
+        return replace(self, values=_take_rows(self.values, kept), rows=[self.rows[at] for at in kept], row_notes=notes)
+
+    def keeping_columns(self, kept: list[int]) -> "Matrix":
+        """Some columns, in this order. The matrix itself is spent."""
+        notes = {name: [cells[at] for at in kept] for name, cells in self.column_notes.items()}
+        columns = [self.columns[at] for at in kept]
+        return replace(self, values=_take_rows(self.values.T, kept).T, columns=columns, column_notes=notes)
+
+    def with_features_named(self, names: list[str], former: str) -> "Matrix":
+        """The columns under other names. Their present ones become the note called `former`."""
+        notes = {header: cells for header, cells in self.column_notes.items() if cells != names}
+        return replace(self, columns=names, column_notes=notes | {former: self.columns})
+
+
+def _take_rows(values: np.ndarray, rows: list[int]) -> np.ndarray:
+    """`values[rows]`, in the array's own memory where it may be written to, so that it is never held twice."""
+    if rows != list(range(len(rows))):
+        order = np.array(rows)
+        if not values.flags.writeable:
+            return values[order]
+        step = max(1, _CHUNK_CELLS // len(rows))
+        for start in range(0, values.shape[1], step):
+            values[: len(rows), start : start + step] = values[order, start : start + step]
+    return values[: len(rows)]
 
 
 @dataclass
@@ -117,6 +150,10 @@ class Found:
     used: list[Source] = field(default_factory=list)
     ignored: dict[str, Notice] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
+
+    def is_declared(self, name: str) -> bool:
+        """Whether a table of this name is an omics on the user's word."""
+        return name in self.declared or name.startswith("omics_")
 
     @contextmanager
     def passing_over(self, source: Source) -> Iterator[None]:

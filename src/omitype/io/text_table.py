@@ -42,6 +42,8 @@ class TextTable:
         The comment lines above the header.
     skipped
         Numbers of the comment and footnote lines passed over below the header, so far.
+    trimmed
+        Numbers of the lines that `trimmed_cells` found short, so far.
     """
 
     def __init__(
@@ -49,6 +51,9 @@ class TextTable:
     ) -> None:
         self.origin = origin
         self.skipped: list[int] = []
+        self.trimmed: list[int] = []
+        self._last: Line = (0, "")
+        self._n_rows = 0
         self._rest = whole_rows(origin, lines)
         top, self.is_whole = self._top()
         table = [line for _, line in top if not _COMMENT.match(line)]
@@ -62,12 +67,11 @@ class TextTable:
         at, names, rows = places[n_titles], rows[n_titles], rows[n_titles + 1 :]
         self.comments = [line for _, line in top[:at] if line.startswith("#")]
         self.has_header = header == "first" or (header == "find" and not _is_data(names, rows))
-        if not self.has_header:
+        commented = self._commented_header(top[:at], names) if header == "find" else None
+        if commented or not self.has_header:
             at, rows = at - 1, [names, *rows]
-            # Some tools write the header as a comment: "#gene", then the samples.
-            above = self.split(top[at][0], top[at][1].lstrip("# ")) if header == "find" and self.comments else []
-            self.has_header = len(above) == len(names)
-            names = above if self.has_header else [str(number + 1) for number in range(len(names))]
+            self.has_header = commented is not None
+            names = commented or [str(number + 1) for number in range(len(names))]
         self.header = _completed(names, rows) if self.has_header else names
         self.head = [cells + [""] * (len(self.header) - len(cells)) for cells in rows if not self._is_note(cells)]
         self._top_lines = top[at + 1 :]
@@ -82,6 +86,7 @@ class TextTable:
             if _COMMENT.match(line) or (is_short and self._is_note(self.split(number, line))):
                 self.skipped.append(number)
             else:
+                self._last, self._n_rows = (number, line), self._n_rows + 1
                 yield number, line
 
     def split(self, number: int, line: str) -> list[str]:
@@ -110,6 +115,20 @@ class TextTable:
             )
         return cells[:width] + [""] * (width - len(cells))
 
+    def trimmed_cells(self, number: int, line: str) -> list[str]:
+        """As `cells`, but a row may lack its empty cells at the end. Between spaces, any could be the one lacking."""
+        cells = self.split(number, line)
+        if len(cells) == len(self.header):
+            return cells
+        if is_short := len(cells) < len(self.header) and self.delimiter != " ":
+            self.trimmed.append(number)
+        return self.cells(number, line, pad=is_short)
+
+    def require_last_row_whole(self) -> None:
+        """Refuse a short last row if no other is short, or if all are: the file is cut, or its header is wrong."""
+        if self.trimmed == [self._last[0]] or len(self.trimmed) == self._n_rows > 0:
+            self.cells(*self._last)
+
     def frame(self) -> pd.DataFrame:
         """Every cell as text, with decimal commas and thousands separators rewritten where that is certain."""
         rows = []
@@ -137,6 +156,17 @@ class TextTable:
     def has_columns(self, *names: str) -> bool:
         """Whether the header has all of these, in any letter case."""
         return all(self.position(name) is not None for name in names)
+
+    def _commented_header(self, above: list[Line], first: list[str]) -> list[str] | None:
+        """Some tools write the header as a comment, as QIIME does `#OTU ID`. `first` is the row under the comments."""
+        comments = [self.split(number, line.lstrip("# ")) for number, line in above[-2:] if _COMMENT.match(line)]
+        fitting = [[cells[0].lstrip("# "), *cells[1:]] for cells in comments if len(cells) >= len(first)]
+        fitting = [cells for cells in fitting if 2 * sum(map(bool, cells)) >= len(cells) and any(cells[1:] or cells)]
+        if not fitting or is_id_header(first[0]):
+            return None
+        named = next((cells for cells in fitting if cells[0] and is_id_header(cells[0])), None)
+        has_numbers = any(map(is_number, first[1:])) or not self.has_header
+        return named or (fitting[-1] if has_numbers and len(fitting[-1]) == len(first) else None)
 
     def _is_note(self, cells: list[str]) -> bool:
         words = cells[0].count(" ") + 1 if cells else 0

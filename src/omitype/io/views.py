@@ -16,7 +16,6 @@ from omitype.io import clinical_names, limits, names
 from omitype.io.samples import SampleIds
 from omitype.io.tables import Annotations, Found, Matrix
 
-_CHUNK_CELLS = 4_000_000
 # MARCH1, SEPT2, DEC1 and their like after Excel, in English and in the languages that spell those months otherwise.
 _MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|sept?|o[ck]t|nov|de[cz])"
 _EXCEL_DATE = re.compile(
@@ -34,7 +33,8 @@ def split_off_clinical(matrix: Matrix, is_fixed: bool, found: Found) -> Matrix |
     """
     limits.require_within(matrix.origin, len(matrix.rows), limits.MAX_PATIENTS, "patients")
     moved = set(clinical_names.clinical_columns(matrix.columns))
-    if not is_fixed and clinical_names.is_clinical_table(matrix.name, [*matrix.columns, *matrix.row_notes]):
+    variables = [*matrix.columns, *matrix.row_notes]
+    if not is_fixed and clinical_names.is_clinical_table(matrix.name, variables, len(matrix.columns)):
         moved = set(matrix.columns)
     # Through text, so that 75.65 does not become 75.6500015.
     cells = matrix.row_notes | {
@@ -49,7 +49,7 @@ def split_off_clinical(matrix: Matrix, is_fixed: bool, found: Found) -> Matrix |
     if not moved:
         return matrix
     kept = [at for at, name in enumerate(matrix.columns) if name not in moved]
-    return _with_features(matrix, kept) if kept else None
+    return matrix.keeping_columns(kept) if kept else None
 
 
 def choose_samples(matrix: Matrix, ids: SampleIds, notices: list[Notice]) -> list[int]:
@@ -82,12 +82,16 @@ def choose_samples(matrix: Matrix, ids: SampleIds, notices: list[Notice]) -> lis
 
 def _in_order_of_preference(matrix: Matrix, rows: list[int], ids: SampleIds) -> list[int]:
     samples, values = matrix.rows, matrix.values
-    differ = any(not np.array_equal(values[rows[0]], values[at], equal_nan=True) for at in rows[1:])
-    if differ and not any(ids.is_specimen(samples[at]) for at in rows):
-        raise InputError(
-            f"{matrix.origin}: sample '{samples[rows[0]]}' occurs {len(rows)} times with different values. "
-            "Correct the ID, or give replicates their own IDs and tie them to the patient with --sample-map."
-        )
+    are_specimens = any(ids.is_specimen(samples[at]) for at in rows)
+    by_id = defaultdict(list)
+    for at in () if matrix.may_repeat else rows:
+        by_id[samples[at] if are_specimens else ""].append(at)
+    for first, *others in by_id.values():
+        if any(not np.array_equal(values[first], values[at], equal_nan=True) for at in others):
+            raise InputError(
+                f"{matrix.origin}: sample '{samples[first]}' occurs {1 + len(others)} times with different values. "
+                "Correct the ID, or give replicates their own IDs and tie them to the patient with --sample-map."
+            )
 
     def preference(at: int) -> tuple[bool, Tissue, int, str, bytes]:
         gaps = np.isnan(values[at])
@@ -99,7 +103,7 @@ def _in_order_of_preference(matrix: Matrix, rows: list[int], ids: SampleIds) -> 
 def to_view(matrix: Matrix, rows: dict[str, int], known: Sequence[str], notices: list[Notice]) -> pd.DataFrame:
     """The chosen `rows` under their patients' names, sorted. `known` are a model's features."""
     samples = sorted(rows)
-    matrix = replace(matrix, values=_take_rows(matrix.values, [rows[sample] for sample in samples]))
+    matrix = matrix.keeping_rows([rows[sample] for sample in samples])
     matrix = _with_unique_features(matrix, notices)
     table = pd.DataFrame(matrix.values, index=pd.Index(samples), columns=pd.Index(matrix.columns), copy=False)
     if matrix.absent_is_zero and len(known):
@@ -136,26 +140,10 @@ def _with_unique_features(matrix: Matrix, notices: list[Notice]) -> Matrix:
         which = examples(sorted(repeats))
         notices.append(Notice(f"{name}: {len(repeats)} features occur more than once and are averaged ({which})."))
     dropped = unwanted | features.duplicated()
-    return _with_features(matrix, np.flatnonzero(~dropped).tolist()) if dropped.any() else matrix
+    return matrix.keeping_columns(np.flatnonzero(~dropped).tolist()) if dropped.any() else matrix
 
 
 def _mean(columns: np.ndarray) -> np.ndarray:
     """Of each row's measured values, summed in sorted order so that the file's order cannot matter."""
     with np.errstate(invalid="ignore"):
         return np.nansum(np.sort(columns, axis=1), axis=1, dtype=np.float64) / (~np.isnan(columns)).sum(axis=1)
-
-
-def _with_features(matrix: Matrix, kept: list[int]) -> Matrix:
-    return replace(matrix, values=_take_rows(matrix.values.T, kept).T, columns=[matrix.columns[at] for at in kept])
-
-
-def _take_rows(values: np.ndarray, rows: list[int]) -> np.ndarray:
-    """`values[rows]`, in the array's own memory where it may be written to, so that it is never held twice."""
-    if rows != list(range(len(rows))):
-        order = np.array(rows)
-        if not values.flags.writeable:
-            return values[order]
-        step = max(1, _CHUNK_CELLS // len(rows))
-        for start in range(0, values.shape[1], step):
-            values[: len(rows), start : start + step] = values[order, start : start + step]
-    return values[: len(rows)]

@@ -12,7 +12,7 @@ from omitype.cohort.intake.values import LARGEST_SCALED
 # A table with fewer columns is an omics only if its own name, or its columns', says so.
 FEWEST_FEATURES = 10
 # The same, once it has a column that is plainly clinical.
-_FEWEST_BESIDE_CLINICAL = 20
+FEWEST_BESIDE_CLINICAL = 20
 # No clinical table is wider than this unless its name or its text gives it away.
 WIDEST_CLINICAL = 300
 # With fewer values, a column can be whole numbers or far from the rest by chance.
@@ -92,7 +92,7 @@ def mixes_codes_with_amounts(table: pd.DataFrame) -> bool:
     coded = profile.whole & (profile.low >= 0) & (profile.high <= 2) & (profile.high > profile.low)
     graded = (profile.size > 2) | (profile.fractional > 0.5)
     # Sparse counts have both kinds too, and every grade between them.
-    least = _FEW if len(columns) >= _FEWEST_BESIDE_CLINICAL else 0
+    least = _FEW if len(columns) >= FEWEST_BESIDE_CLINICAL else 0
     if min(coded.mean(), graded.mean()) <= least or (coded | graded).mean() < 0.9:
         return False
     # Under any names: a rarely read gene is seldom 1 in many patients and 2 in none.
@@ -107,7 +107,7 @@ def is_too_narrow(table: pd.DataFrame, had_clinical: bool) -> bool:
     columns = list(table.columns)
     if len(columns) == 1:  # under a gene's name, it is as likely to be a known class
         return not names.NUMBERED_FEATURE.fullmatch(columns[0])
-    fewest = _FEWEST_BESIDE_CLINICAL if had_clinical else FEWEST_FEATURES
+    fewest = FEWEST_BESIDE_CLINICAL if had_clinical else FEWEST_FEATURES
     return len(columns) < fewest and (names.are_features(columns) | names.are_in_series(columns)).mean() <= 0.5
 
 

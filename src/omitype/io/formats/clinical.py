@@ -1,6 +1,7 @@
 """Clinical tables, told by their names or by being mostly words."""
 
 from omitype.clinical.cells import plain_name
+from omitype.cohort.intake.columns import WIDEST_CLINICAL
 from omitype.core.errors import InputError
 from omitype.io import clinical_names, headers
 from omitype.io.formats import cbioportal, firehose
@@ -11,10 +12,19 @@ from omitype.io.text_table import TextTable
 
 
 def recognise(file: OpenFile) -> bool:
-    table = file.table
+    table, name = file.table, file.source.name
+    if file.source.declared or name.startswith("omics_"):
+        return False
     corner, columns, rows = table.header[0], table.header[1:], [row[0] for row in table.head]
-    is_named = clinical_names.is_clinical_either_way(file.source.name, corner, columns, rows, table.is_whole)
+    is_named = clinical_names.is_clinical_either_way(name, corner, columns, rows, table.is_whole, _count_numeric(table))
     return is_named or _is_wordy(table)
+
+
+def _count_numeric(table: TextTable) -> tuple[int, int]:
+    """How many of the first rows, and of the first columns, hold no words, going by five cells of each."""
+    rows = [row[1 : min(len(table.header), WIDEST_CLINICAL + 1)] for row in table.head]
+    n_rows = sum(not any(map(is_text, row[-5:])) for row in rows)
+    return n_rows, sum(not any(map(is_text, column)) for column in zip(*rows[-5:], strict=True))
 
 
 def read(file: OpenFile, found: Found) -> None:

@@ -6,8 +6,8 @@ from omitype.clinical.cells import plain_name
 from omitype.cohort.intake.names import is_omics
 from omitype.core.errors import InputError
 from omitype.io import clinical_names, headers
-from omitype.io.formats.long import long_columns
 from omitype.io.formats.maf import mutation_columns
+from omitype.io.long_tables import long_columns
 from omitype.io.open_file import OpenFile
 from omitype.io.sources import NotData, Source
 from omitype.io.tables import Found
@@ -15,7 +15,7 @@ from omitype.io.tables import Found
 _NOT_A_TABLE = re.compile(
     r"\.(md|rst|pdf|html?|docx?|pptx?|png|jpe?g|svg|tiff?|svs"  # documents and pictures
     r"|py|r|rmd|ipynb|sh|json|ya?ml|toml|xml|ini"  # code and settings
-    r"|log|md5|bak|db|part|gmt|safetensors"  # left by programs, omitype among them
+    r"|log|summary|final\.out|sj\.out\.tab|md5|bak|db|part|gmt|safetensors"  # left by programs, omitype among them
     r"|bam|bai|cram|fastq|fq|vcf|idat|cel)(\.gz)?$",  # raw reads and scans
     re.IGNORECASE,
 )
@@ -81,7 +81,7 @@ def _fault(file: OpenFile) -> InputError | None:
 def _may_be_omics(file: OpenFile) -> bool:
     """By its name and header. Portals ship empty tables about patients, such as GDC's exposure.tsv."""
     table = file.table
-    if is_omics(file.source.name) or mutation_columns(table) or long_columns(table):
+    if is_omics(file.source.name) or mutation_columns(table) or long_columns(table.header):
         return True
     is_table = file.claims_table or (headers.is_id_header(table.header[0]) and table.delimiter != " ")
     return is_table and not any(map(headers.is_sample_header, table.header[1 : headers.EDGE_COLUMNS]))

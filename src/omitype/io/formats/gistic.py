@@ -1,0 +1,27 @@
+"""GISTIC's all_lesions: nine columns about a peak, then the samples; every peak as calls, then as copy changes."""
+
+from omitype.clinical.cells import plain_name
+from omitype.core.notices import Notice
+from omitype.io.matrix import Layout, read_matrix
+from omitype.io.open_file import OpenFile
+from omitype.io.tables import Found
+
+_COLUMNS = ("unique name", "descriptor", "amplitude threshold")
+
+
+def recognise(file: OpenFile) -> bool:
+    return set(_COLUMNS) <= set(map(plain_name, file.table.header[:12]))
+
+
+def read(file: OpenFile, found: Found) -> None:
+    table, name = file.table, file.source.name
+    peak, band, threshold = map([plain_name(label) for label in table.header[:12]].index, _COLUMNS)
+    layout = Layout(peak, [band], range(threshold + 1, len(table.header)))
+    matrix = read_matrix(table, name, layout).with_patients_in_rows("columns")
+    calls = [at for at, label in enumerate(matrix.columns) if not label.endswith("CN values")]
+    if 0 < len(calls) < len(matrix.columns):
+        matrix = matrix.keeping_columns(calls)
+        found.notices.append(Notice(f"{name}: GISTIC lists each peak twice. Its calls are used, not its CN values."))
+    bands = matrix.column_notes.pop(table.header[band])
+    peaks = [" ".join(f"{label} {place}".split()) for label, place in zip(matrix.columns, bands, strict=True)]
+    found.matrices.append(matrix.with_features_named(peaks, table.header[peak]))

@@ -1,0 +1,167 @@
+"""Tables with a row for each measurement: sample, feature and value, and perhaps the omics."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from omitype.clinical.cells import is_missing, plain_name
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
+from omitype.io import clinical_names, feature_names, headers, limits, not_patients, quantities
+from omitype.io.numbers import comma_meaning, to_number
+from omitype.io.sources import NotData
+from omitype.io.tables import Found, Matrix
+from omitype.io.text_table import TextTable
+
+# Sample, feature and value as programs call them, then the column that gives a protein's gene.
+_OF_PROGRAMS = (
+    ("run", "protein group", "pg max lfq", "genes"),  # DIA-NN
+    ("r file name", "pg protein groups", "pg quantity", "pg genes"),  # Spectronaut
+    ("r file name", "pg protein accessions", "pg quantity", "pg genes"),
+    ("sample id", "assay", "npx", ""),  # Olink
+    ("primary", "rowname", "value", ""),  # MultiAssayExperiment
+)
+_FEATURES = ("analyte", "compound", "lipid", "marker", "variable", "assay")
+_OMICS = ("view", "omics", "omic", "modality", "layer", "data type", "datatype", "assay")
+# Two features can share a name, as one protein does on two of Olink's panels.
+_SPARE_IDS = ("entrez gene id", "olink id")
+# What Olink writes in these columns, if the row is no control.
+_NO_CONTROL = {"sample type": "sample", "assay type": "assay"}
+_WIDEST = 150
+
+
+@dataclass(frozen=True)
+class LongColumns:
+    """Positions in the header. `facts` describe the sample; `kinds` must hold their word, or the row is a control."""
+
+    sample: int
+    feature: int
+    value: int
+    omics: int | None
+    spare: int | None
+    gene: int | None
+    facts: list[int]
+    kinds: dict[int, str]
+
+    @property
+    def used(self) -> list[int]:
+        single = self.sample, self.feature, self.value, self.omics, self.spare, self.gene
+        return sorted({at for at in single if at is not None}.union(self.facts, self.kinds))
+
+
+def long_columns(header: Sequence[str]) -> LongColumns | None:
+    """Where the parts of a measurement are, if the table has a row for each."""
+    if len(header) > _WIDEST:
+        return None
+    names = [plain_name(name) for name in header]
+
+    def position(*wanted: str) -> int | None:
+        return next((names.index(name) for name in wanted if name and name in names), None)
+
+    program = next((columns for columns in _OF_PROGRAMS if set(columns[:3]) <= set(names)), None)
+    if program:
+        sample, feature, value, gene = map(position, program)
+    else:
+        samples = [at for at, name in enumerate(header[:20]) if headers.is_sample_header(name)]
+        sample = min(samples, key=lambda at: "sample" not in names[at], default=None)
+        features = [at for at, name in enumerate(header[:20]) if headers.is_feature_header(name)]
+        feature = features[0] if features else position(*_FEATURES) if len(header) <= 20 else None
+        value = position("value") if "value" in names[:20] else quantities.best(header[:20])
+        gene = None
+    if sample is None or feature is None or value is None:
+        return None
+    omics = position(*(name for name in _OMICS if name != names[feature]))
+    kinds = {names.index(name): word for name, word in _NO_CONTROL.items() if name in names and "olink id" in names}
+    clinical = set() if program else set(clinical_names.clinical_columns(header))
+    facts = [at for at, name in enumerate(header) if name in clinical and at not in (sample, feature, value, omics)]
+    return LongColumns(sample, feature, value, omics, position(*_SPARE_IDS), gene, facts, kinds)
+
+
+def read_long(table: TextTable, name: str, columns: LongColumns, found: Found) -> None:
+    """Spread the rows into a matrix for each omics. A pair of sample and feature without a row is missing."""
+    spreads: dict[str, _Spread] = defaultdict(_Spread)
+    controls: Counter[str] = Counter()
+    comma = comma_meaning([row[columns.value] for row in table.head if "," in row[columns.value]], table.delimiter)
+    for number, line in table.lines():
+        cells = table.cells(number, line, pad=True)
+        if kinds := [at for at, word in columns.kinds.items() if cells[at].lower() not in (word, "")]:
+            controls[cells[kinds[0]]] += 1
+            continue
+        cell = cells[columns.value]
+        try:
+            value = np.nan if cell == "Filtered" else to_number(cell, comma if "," in cell else None)
+        except ValueError:
+            raise InputError(
+                f"{table.origin}, line {number}, column {table.header[columns.value]}: '{cell[:60]}' is not a "
+                "plain number. Leave the cell empty if it was not measured."
+            ) from None
+        omics = name if columns.omics is None else cells[columns.omics]
+        if not omics:
+            raise InputError(f"{table.origin}, line {number}: the row does not say which omics it is of. Fill it in.")
+        spreads[omics].add(cells, columns, value)
+    if not spreads:
+        raise NotData(table.origin, "has no measurements")
+    parts = (f"'{table.header[at]}'" for at in (columns.sample, columns.feature, columns.value))
+    message = "each row is a measurement, with the sample in {}, the feature in {} and the value in {}".format(*parts)
+    if columns.omics is not None and len(spreads) > 1:
+        message += f"; '{table.header[columns.omics]}' parts them into {len(spreads)} omics"
+        found.declared.update(filter(clinical_names.can_name_omics, spreads))
+    found.notices.append(Notice(f"{table.origin}: {message}."))
+    if controls:
+        found.notices.append(
+            Notice(f"{name}: {controls.total()} rows of controls are left out ({examples(controls)}).")
+        )
+    for omics, spread in spreads.items():
+        found.matrices.append(spread.matrix(omics if len(spreads) > 1 else name, table, columns, found.notices))
+
+
+class _Spread:
+    """The measurements of one omics."""
+
+    def __init__(self) -> None:
+        self.samples: dict[str, int] = {}
+        self.features: dict[tuple[str, str], int] = {}
+        self.genes: dict[str, str] = {}
+        self.facts: dict[tuple[int, str], set[str]] = defaultdict(set)
+        self.rows, self.positions, self.numbers = array("i"), array("i"), array("d")
+
+    def add(self, cells: list[str], columns: LongColumns, value: float) -> None:
+        sample, feature = cells[columns.sample], cells[columns.feature]
+        self.numbers.append(value)
+        self.rows.append(self.samples.setdefault(sample, len(self.samples)))
+        key = feature, "" if columns.spare is None else cells[columns.spare]
+        self.positions.append(self.features.setdefault(key, len(self.features)))
+        if columns.gene is not None:
+            self.genes[feature] = cells[columns.gene]
+        for at in columns.facts:
+            self.facts[at, sample].add(cells[at])
+
+    def matrix(self, name: str, table: TextTable, columns: LongColumns, notices: list[Notice]) -> Matrix:
+        samples = [*self.samples]
+        limits.require_shape(table.origin, len(samples), len(self.features))
+        labels = [spare if spare and is_missing(symbol) else symbol for symbol, spare in self.features]
+        values = np.full((len(samples), len(labels)), np.nan, dtype=np.float32)
+        with np.errstate(over="ignore"):
+            given = np.asarray(self.numbers, dtype=np.float32)
+        rows, positions = np.asarray(self.rows, dtype=np.intp), np.asarray(self.positions, dtype=np.intp)
+        np.fmax.at(values, (rows, positions), given)  # Of two rows for one pair, a value outranks a gap.
+        # Pools and blanks are run on every plate, and are left out later.
+        is_control = np.array([not_patients.is_control(sample) for sample in samples])
+        is_control &= 2 * is_control.sum() <= len(samples)
+        if len(clashes := np.flatnonzero((values[rows, positions] != given) & ~np.isnan(given) & ~is_control[rows])):
+            sample, label = samples[rows[clashes[0]]], labels[positions[clashes[0]]]
+            raise InputError(f"{table.origin}: sample '{sample}' has two different values of '{label}'. Keep one.")
+        facts = {
+            table.header[at]: [min(self.facts[at, sample]) for sample in samples]
+            for at in columns.facts
+            if all(len(self.facts[at, sample]) == 1 for sample in samples)
+        }
+        matrix = Matrix(name, table.origin, values, samples, labels, patients="rows", row_notes=facts)
+        if columns.gene is None:
+            return matrix
+        matrix = feature_names.without_decoys(replace(matrix, values=np.where(values == 0, np.nan, values)), notices)
+        symbols = feature_names.by_symbol(matrix.columns, [self.genes[label] for label in matrix.columns])
+        return matrix.with_features_named(symbols, table.header[columns.feature])

@@ -1,0 +1,134 @@
+"""Labels among the samples that are no patients: annotation, pools and blanks, and a sample's further quantities."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from omitype.clinical.cells import plain_name
+from omitype.core.errors import InputError
+from omitype.core.notices import Notice, examples
+from omitype.io import headers, names, quantities
+from omitype.io.samples import SampleIds, loose
+from omitype.io.tables import Annotations, Matrix
+
+_CONTROL = re.compile(
+    r"(?<![a-z])(?:pool(?:ed)?|[ps]?qc|blanks?|ref(?:erence)?|bridge|standard|ntc|empty|wash|master mix|calibrator"
+    r"|(?:neg|pos)(?:ative|itive)? (?:ctrl|control)|(?:control sample|sample control|plate control))(?![a-z])"
+)
+_STATISTIC = re.compile(
+    r"\b(?:peptides?|psms?|sequences?|proteins|spectra\w*|proteotypic|coverage|scores?|prob(?:ability)?|weight|mw|mass"
+    r"|length|charge|intensity|counts?|ratio|mean|median|average|variance|stdev|fold|[pq] ?val(?:ues?)?|missing)\b"
+)
+_FAMILY = re.compile(r"[^\W\d]*")
+# So many IDs that begin alike are a series of patients, such as another hospital's.
+_SHORTEST_SERIES = 5
+_REGULAR = 0.8
+_REMEDY = "To keep one, list it in the clinical table or in --sample-map."
+
+
+def is_control(label: str) -> bool:
+    """Whether a sample is called a pool, a blank, a reference channel or their like."""
+    return _CONTROL.search(plain_name(label)) is not None
+
+
+def only_patients(
+    matrices: Sequence[Matrix], tables: Sequence[Annotations], ids: SampleIds, are_new: bool, notices: list[Notice]
+) -> list[Matrix]:
+    """The matrices, with patients in rows, less the rows that no other table knows and that are unlike the IDs.
+
+    Patients who `are_new` to a model are judged by their own labels alone.
+    """
+    keys = [[ids.patient(label) for label in matrix.rows] for matrix in matrices]
+    n_omics = Counter(key for own in keys for key in set(own))
+    clinical = [(table.origin, set(map(ids.patient, table.cells.index))) for table in tables]
+    kept = []
+    for matrix, own in zip(matrices, keys, strict=True):
+        patients = set().union(*(listed for origin, listed in clinical if origin != matrix.origin))
+        pairs = list(zip(matrix.rows, own, strict=True))
+        listed = {label for label, key in pairs if key in patients or ids.is_listed(label)}
+        known = listed | {label for label, key in pairs if n_omics[key] > 1}
+        named = _by_name([label for label in matrix.rows if label not in listed], len(matrix.rows))
+        rest = [label for label in matrix.rows if label and label not in named and not names.is_summary(label)]
+        unlike = [] if are_new else _further_quantities(matrix, rest, known, notices) or _unlike(rest, known - named)
+        if named:
+            message = f"no patients, but annotation, pools or blanks, and so left out: {examples(sorted(named), 12)}."
+            notices.append(Notice(f"{matrix.name}: {message}"))
+        if unlike:
+            message = f"in no other table and unlike the sample IDs, so left out: {examples(sorted(unlike), 12)}."
+            notices.append(Notice(f"{matrix.name}: {message} {_REMEDY}", "caution"))
+        strays = {*named, *unlike}
+        kept.append(matrix.keeping_rows([at for at, label in enumerate(matrix.rows) if label not in strays]))
+    return kept
+
+
+def _by_name(labels: Sequence[str], n_samples: int) -> set[str]:
+    controls = set(filter(is_control, labels))
+    words = [label for label in labels if label and not _has_digit(label) and not names.is_summary(label)]
+    notes = {label for label in words if headers.is_annotation_header(label) or _STATISTIC.search(plain_name(label))}
+    named = notes | (controls if 2 * len(controls) <= n_samples else set())
+    return named if len(named) < n_samples else set()
+
+
+def _unlike(labels: Sequence[str], known: Collection[str]) -> list[str]:
+    """Only IDs that follow a scheme, such as PT01, PT02, ..., have anything to be unlike."""
+    families = {label: _family(label) for label in labels}
+    sizes = Counter(families.values())
+    is_matched = 2 * len(known) > len(labels)
+    models = [label for label in labels if label in known] if is_matched else labels
+    n_regular = sum(families[label] is not None and sizes[families[label]] >= _SHORTEST_SERIES for label in models)
+    if n_regular < _REGULAR * len(models):
+        return []
+    vouched = {families[label] for label in labels if label in known}
+    return [
+        label
+        for label, family in families.items()
+        if label not in known
+        and (family is None or (is_matched and family not in vouched and sizes[family] < _SHORTEST_SERIES))
+    ]
+
+
+def _family(label: str) -> str | None:
+    """The letters that an ID starts with; None for mere words."""
+    start = _FAMILY.match(loose(label))
+    return start[0].rstrip("_") if start and _has_digit(label) else None
+
+
+def _has_digit(label: str) -> bool:
+    return any(map(str.isdigit, label))
+
+
+def _further_quantities(
+    matrix: Matrix, labels: Sequence[str], known: Collection[str], notices: list[Notice]
+) -> list[str]:
+    """Where the same IDs recur under several words, as in PT01_Cy3 and PT01_Cy5, those that no other table has."""
+    by_word: dict[str, dict[str, str]] = defaultdict(dict)
+    for label in labels if len(known) < len(labels) else ():
+        for sample, word in quantities.splits(label):
+            if word[:1].isalpha() and not _has_digit(word[:2]) and sample[:1].isalpha() and _has_digit(sample):
+                by_word[word][sample] = label
+    fullest = max(by_word.values(), key=len, default={})
+    sets = {word: [*own.values()] for word, own in sorted(by_word.items()) if own.keys() == fullest.keys()}
+    if len(sets) < 2 or len(fullest) < _SHORTEST_SERIES or len(sets) * len(fullest) < _REGULAR * len(labels):
+        return []
+    if any(label in known for own in sets.values() for label in own):
+        return [label for own in sets.values() if not any(label in known for label in own) for label in own]
+    fault = f"each of {len(fullest)} IDs occurs {len(sets)} times, with {examples(sets, 6)}"
+    if _differ_in_kind(matrix, [*sets.values()]) or any("methylated" in word.lower() for word in sets):
+        raise InputError(
+            f"{matrix.origin}: {fault}, which are different quantities. Keep one quantity for each sample, or list "
+            "the labels to use, with their patients, in --sample-map."
+        )
+    remedy = "Each counts as a patient. If they are one patient's, say so with --sample-map."
+    notices.append(Notice(f"{matrix.name}: {fault}. {remedy}", "caution"))
+    return []
+
+
+def _differ_in_kind(matrix: Matrix, sets: Sequence[Sequence[str]]) -> bool:
+    """Whether the sets' values differ fivefold in size, or are whole numbers in some sets only."""
+    position = {label: at for at, label in enumerate(matrix.rows)}
+    excerpt = matrix.values[:, :: max(1, len(matrix.columns) // 1000)]
+    blocks = [np.abs(np.nan_to_num(excerpt[[position[label] for label in own]]), dtype=float) for own in sets]
+    sizes = [block.mean() for block in blocks]
+    return max(sizes) > 5 * min(sizes) or len({bool((block == np.rint(block)).all()) for block in blocks}) > 1

@@ -1,0 +1,81 @@
+"""From labels such as `PT01_FPKM` and `/runs/PT01.raw` to one plain name for each sample."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from omitype.core.notices import Notice
+from omitype.io import file_names, headers, names, quantities
+from omitype.io.frames import as_text
+from omitype.io.samples import loose
+from omitype.io.tables import Found, Matrix, Orientation
+
+_JUDGED = 200
+
+
+def name_samples(found: Found, mapped: Collection[str]) -> None:
+    """Keep one quantity in each matrix, and name its samples plainly. `mapped` are the IDs in the sample map."""
+
+    @cache
+    def listed() -> frozenset[str]:
+        labels = set(mapped)
+        for cells in (table.cells for table in found.annotations):
+            labels.update(as_text(cells.index), as_text(cells.columns))
+            for _, column in cells.iloc[:, : headers.EDGE_COLUMNS].items():
+                labels.update(as_text(column))
+        return frozenset(map(loose, labels))
+
+    for at, matrix in enumerate(found.matrices):
+        axes: list[Orientation] = [matrix.patients] if matrix.patients else ["columns", "rows"]
+        for axis in axes:
+            turned = matrix.with_patients_in_rows(axis)
+            choice = quantities.choose(turned.rows)
+            if choice and not (matrix.patients or _are_samples(choice, turned.columns, matrix.corner, axis, listed())):
+                choice = None
+            samples = choice.samples if choice else dict(enumerate(turned.rows))
+            judged = [*samples.values()][:_JUDGED]
+            are_files = 2 * sum(map(file_names.is_raw_file, judged)) > len(judged)
+            if choice or are_files:
+                found.notices += choice.notices(matrix.name) if choice else []
+                plain = _of_files([*samples.values()]) if are_files else [*samples.values()]
+                found.matrices[at] = _renamed(turned.keeping_rows([*samples]), plain, listed(), found.notices)
+                break
+
+
+def _are_samples(
+    choice: quantities.Choice, across: Sequence[str], corner: str, axis: Orientation, listed: Collection[str]
+) -> bool:
+    """Features have quantities too, as `CD8_count` and `CD8_area` do."""
+    samples = [*choice.samples.values()]
+    if choice.is_certain:
+        return True
+    if names.look_like_features(samples):
+        return False
+    if names.look_like_features(across) or (axis == "columns" and headers.is_feature_header(corner)):
+        return True
+    if _share(samples, listed) > 0.5 or _share(across, listed) > 0.5:
+        return _share(samples, listed) > _share(across, listed)
+    if axis == "columns" and headers.is_sample_header(corner):
+        return False
+    return not names.look_like_samples(across) and (bool(choice.others) or names.look_like_samples(samples))
+
+
+def _of_files(labels: list[str]) -> list[str]:
+    """Files of one name in several folders may be different samples, so then all keep their paths."""
+    files = [label for label in labels if file_names.is_raw_file(label)]
+    plain = dict(zip(files, file_names.samples_of(files), strict=True))
+    return [plain.get(label, label) for label in labels] if len(set(plain.values())) == len(plain) else labels
+
+
+def _renamed(matrix: Matrix, plain: list[str], listed: Collection[str], notices: list[Notice]) -> Matrix:
+    """Labels stay whole where the clinical table or the sample map has them so."""
+    changed = [(label, name) for label, name in zip(matrix.rows, plain, strict=True) if label != name]
+    if not changed or _share([label for label, _ in changed], listed) > 0.5:
+        return matrix
+    notices.append(Notice(f"{matrix.name}: samples go by their plain names, '{changed[0][0]}' as '{changed[0][1]}'."))
+    return replace(matrix, rows=plain)
+
+
+def _share(labels: Iterable[str], listed: Collection[str]) -> float:
+    known = [loose(label) in listed for label in labels]
+    return sum(known) / len(known)
