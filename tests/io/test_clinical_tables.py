@@ -94,4 +94,5 @@ def test_a_label_does_not_cost_a_small_omics_unnoticed(mrna, said):
     assert read({"panel": numbered}).views["panel"].shape == (9, 40)
     assert "label_free" in read({"label_free": numbered}).views
     named = numbered.rename(columns=lambda name: name if name == "label" else f"{name}a")
-    assert "panel is nearly all numbers" in said(read({"mrna": mrna, "panel": named}))
+    assert read({"mrna": mrna, "panel": named}).views["panel"].shape == (9, 40)
+    assert "panel is nearly all numbers" in said(read({"mrna": mrna, "panel": named.assign(age=60)}))

@@ -22,6 +22,7 @@ _OMICS_FILE = re.compile(
 )
 # What MetaboAnalyst and its like keep beside the measurements.
 _DESIGN = re.compile(r"(?:\w+ )?(?:labels?|class|group|condition|batch|type|diagnosis)(?: \w+)?")
+_BODY = re.compile("bmi|weight|height")
 _FEW_COLUMNS = 5
 
 
@@ -55,8 +56,8 @@ def is_clinical_table(name: str, variables: Sequence[str], n_numeric: int = 0) -
         return True
     if _is_named_omics(name, len(variables)) or len(variables) > WIDEST_CLINICAL:
         return False
-    # BMI alone shows nothing: it often stands among metabolites.
-    clinical = {plain_name(column) for column in clinical_columns(variables)} - {"bmi"}
+    # The body's size alone shows nothing: it often stands among metabolites.
+    clinical = {name for name in map(plain_name, clinical_columns(variables)) if not _BODY.search(name)}
     is_labelled_omics = n_numeric >= max(FEWEST_BESIDE_CLINICAL, 0.85 * len(variables)) and all(
         map(_DESIGN.fullmatch, clinical)
     )

@@ -64,10 +64,11 @@ def read_export(table: TextTable, name: str, found: Found) -> None:
         notes = sorted({*notes, *layout.notes, *layout.values}.difference(values, [ids]))
     matrix = read_matrix(table, name, Layout(ids, notes, values, gaps=("Filtered",)))
     quantity = plain_name(choice.quantity) if choice else ""
+    matrix = feature_names.without_decoys(matrix.with_patients_in_rows("columns"), found.notices)
     if not quantity.startswith("avg") and "count" not in quantity:
         _zeros_to_gaps(matrix, found.notices)
-    matrix = feature_names.without_decoys(matrix.with_patients_in_rows("columns"), found.notices)
     is_by_protein = columns[ids] not in (*_PEPTIDES, "sequence", "target id") and "peptide" not in columns
+    found.declared.add(name)
     found.matrices.append(_named(matrix, table.header[ids], is_by_protein, found.notices))
 
 

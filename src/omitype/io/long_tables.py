@@ -110,6 +110,8 @@ def read_long(table: TextTable, name: str, columns: LongColumns, found: Found) -
         message += f"; '{table.header[columns.omics]}' parts them into {len(spreads)} omics"
         found.declared.update(filter(clinical_names.can_name_omics, spreads))
     found.notices.append(Notice(f"{table.origin}: {message}."))
+    if columns.gene is not None or plain_name(table.header[columns.value]) == "npx":
+        found.declared.add(name)
     if controls:
         found.notices.append(
             Notice(f"{name}: {controls.total()} rows of controls are left out ({examples(controls)}).")

@@ -14,7 +14,7 @@ from omitype.io.samples import SampleIds, loose
 from omitype.io.tables import Annotations, Matrix
 
 _CONTROL = re.compile(
-    r"(?<![a-z])(?:pool(?:ed)?|[ps]?qc|blanks?|ref(?:erence)?|bridge|standard|ntc|empty|wash|master mix|calibrator"
+    r"(?<![a-z])(?:pool(?:ed)?|[ps]?qc|blanks?|ref(?:erence)?|bridge|std|ntc|empty|wash|master mix|calibrator"
     r"|(?:neg|pos)(?:ative|itive)? (?:ctrl|control)|(?:control sample|sample control|plate control))(?![a-z])"
 )
 _STATISTIC = re.compile(
@@ -65,7 +65,11 @@ def only_patients(
 
 def _by_name(labels: Sequence[str], n_samples: int) -> set[str]:
     controls = set(filter(is_control, labels))
-    words = [label for label in labels if label and not _has_digit(label) and not names.is_summary(label)]
+    families = {label: _family(label) for label in labels if label and not names.is_summary(label)}
+    sizes = Counter(families.values())
+    words = [label for label, family in families.items() if family is None or sizes[family] < _SHORTEST_SERIES]
+    if 2 * sizes[None] > n_samples:  # then RT and MW may be initials
+        words = [label for label in words if len(label) > 2]
     notes = {label for label in words if headers.is_annotation_header(label) or _STATISTIC.search(plain_name(label))}
     named = notes | (controls if 2 * len(controls) <= n_samples else set())
     return named if len(named) < n_samples else set()
@@ -92,7 +96,7 @@ def _unlike(labels: Sequence[str], known: Collection[str]) -> list[str]:
 def _family(label: str) -> str | None:
     """The letters that an ID starts with; None for mere words."""
     start = _FAMILY.match(loose(label))
-    return start[0].rstrip("_") if start and _has_digit(label) else None
+    return start[0].rstrip("_") if start and (_has_digit(label) or label[:1] in "=+-@") else None
 
 
 def _has_digit(label: str) -> bool:

@@ -24,6 +24,7 @@ _COMMON = (
 _QUALIFIER = r"(?:unique|total|razor|combined|summari[sz]ed|unshared|max lfq|count|not corrected|peptides|ms ms)"
 _DETECTION = r"detection(?: p ?val(?:ue)?)?|[pq] ?val(?:ue)?"
 _JUDGED = 300
+_MOST_CUTS = 20
 
 
 def _pattern(template: str, words: str) -> re.Pattern[str]:
@@ -38,6 +39,7 @@ _JOINED = [
 _HINT = _pattern(r"(?<![a-z\d])(?:{})(?![a-z\d])", "|".join((*_OF_PROGRAMS, *_COMMON, _DETECTION)))
 _IS_DETECTION = _pattern(r"(?<![a-z\d])(?:{})(?![a-z])", _DETECTION)
 _QUALIFIED = _pattern(r"^{0}(?:[\W_]|$)|[\W_]{0}$|___\d$", _QUALIFIER)
+_NUMBERING = re.compile(r"^\[\d+\]|\d+$")
 _BREAK = re.compile(r"[\W_]+")
 
 
@@ -128,8 +130,9 @@ def _with_the_others(quantity: str, samples: dict[int, str], labels: Sequence[st
         if at in samples or not label:
             continue
         cuts = [(label, "no quantity"), *splits(label)]
-        if other := next((what for who, what in cuts if who in names), None):
-            others[other.strip(" ()[]")] = None
+        cuts += [cut for part, _ in cuts[1:_MOST_CUTS] for cut in splits(part)]  # "Sequence coverage PT01 [%]"
+        if other := next((what for who, what in cuts if who in names and what), None):
+            others[_NUMBERING.sub("", other).strip(" ()[]") or other] = None
         elif _shape(label) in shapes:
             kept[at] = label
         elif sample := next((who for who, _ in cuts if _shape(who) in shapes), None):

@@ -27,7 +27,7 @@ def name_samples(found: Found, mapped: Collection[str]) -> None:
 
     for at, matrix in enumerate(found.matrices):
         axes: list[Orientation] = [matrix.patients] if matrix.patients else ["columns", "rows"]
-        for axis in axes:
+        for axis in () if matrix.genome or matrix.panels else axes:  # those list their samples a second time
             turned = matrix.with_patients_in_rows(axis)
             choice = quantities.choose(turned.rows)
             if choice and not (matrix.patients or _are_samples(choice, turned.columns, matrix.corner, axis, listed())):

@@ -22,7 +22,7 @@ _ENDPOINT = "os|dss|pf[is]|df[is]|[re]fs|d?mfs"
 CLINICAL_HINT = re.compile(
     r"type|label|clust|class|group|pam50|truth|stat|surv|time|event|dea[dt]|die|age|sex|gender|grade|batch|day|week"
     rf"|month|year|follow|cens|durat|outcome|respon|relap|recur|progres|(?<![a-z])(?:{_ENDPOINT})(?![a-z\d])"
-    r"|diagnos|condition|histolog|purity|bmi|^y$|mortal|date|(?<![a-z])d(?:t|o[bd])(?![a-z\d])"
+    r"|diagnos|condition|histolog|purity|bmi|weight|height|size|^y$|mortal|date|(?<![a-z])d(?:t|o[bd])(?![a-z\d])"
 )
 _CLINICAL = re.compile(
     r"(?:\w+ ){0,3}(?:subtype|label|cluster)s?|subtype .*|pam50.*|truth|y"
@@ -32,6 +32,7 @@ _CLINICAL = re.compile(
     r"|follow ?up(?: \w+)?|(?:relapsed?|recurr(?:ed|ence)|progress(?:ed|ion)|death)(?: flag| event)?"
     r"|(?:overall )?surv(?:ival)?(?: \w+)?|(?:time|days|weeks|months|years) to \w+.*"
     r"|(?:\w+ )*date(?: \w+)*|(?:\w+ )?(?:birth|death|dx|diag\w*|surgery|fu|up|contact) dt|dt \w{2,}.*|do[bd]"
+    r"|(?:body )?weight(?: kg| (?:loss|gain|change).*)?|height (?:cm|m)|tumou?r size(?: \w+)?"
     r"|age(?: at .*| years)?|sex|gender|(?:\w+ )?(?:stage|grade)"
     rf"|os|pf[is]|df[is]|(?:{_ENDPOINT}) (?:time|days|months|years|event|ind|cens\w*)"
 )

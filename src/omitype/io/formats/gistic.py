@@ -24,4 +24,5 @@ def read(file: OpenFile, found: Found) -> None:
         found.notices.append(Notice(f"{name}: GISTIC lists each peak twice. Its calls are used, not its CN values."))
     bands = matrix.column_notes.pop(table.header[band])
     peaks = [" ".join(f"{label} {place}".split()) for label, place in zip(matrix.columns, bands, strict=True)]
+    found.declared.add(name)
     found.matrices.append(matrix.with_features_named(peaks, table.header[peak]))

@@ -71,8 +71,11 @@ def read_unlisted(sources: Sequence[Source], folders: Sequence[Source], scratch:
             combine(list(zip((source for source, _ in files), _samples(files), strict=True)), found, omics)
             for folder in {nested[source] for source, _ in files if source in nested}:
                 found.ignored.pop(folder.origin, None)
-    for source in (source for source in set(nested).difference(found.used) if source.path.stat().st_size == 0):
-        found.ignored[source.origin] = Notice("is empty", "caution")
+    used = set(found.used)
+    used_names = {source.path.name for source in used if source in nested}
+    for source in (source for source in nested if source not in used):
+        if source.path.name in used_names or not source.path.stat().st_size:
+            found.ignored[source.origin] = Notice("holds no profile, so its sample is missing", "caution")
 
 
 def _counted_under(folder: Source, scratch: Path, levels: int) -> Iterator[Source]:
