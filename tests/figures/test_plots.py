@@ -62,7 +62,7 @@ PLOTS = {
     scatter.draw_embedding: ((by_subtype(umap_1=[0, 1], umap_2=[2, 3]), "umap", COLOURS), {"UMAP 1", "UMAP 2"}),
     scatter.draw_in_group: ((IN_GROUP, COLOURS), {MATH}),
     scatter.draw_volcano: ((VOLCANO.assign(call=["down", "up"]),), {MATH, "TP53"}),
-    survival.draw_at_risk: ((by_subtype(years=0, n_at_risk=[31, 17]), MEDIANS, COLOURS), {"31", "2.0", "not reached"}),
+    survival.draw_at_risk: ((by_subtype(years=0, n_at_risk=[31, 17]), MEDIANS, COLOURS), {"31", "2.0", "NR"}),
     survival.draw_kaplan_meier: ((CURVES, COLOURS), {"Years"}),
 }
 
