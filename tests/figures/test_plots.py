@@ -10,7 +10,18 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from omitype.figures.plots import alluvial, bars, distributions, forest, grids, heatmaps, oncoprint, scatter, survival
+from omitype.figures.plots import (
+    alluvial,
+    bars,
+    distributions,
+    forest,
+    genome,
+    grids,
+    heatmaps,
+    oncoprint,
+    scatter,
+    survival,
+)
 from omitype.figures.style import SEQUENTIAL
 from omitype.figures.variables import ColouredVariable
 from tests.figures.layout import faults
@@ -37,6 +48,9 @@ COX = by_subtype(level=list(COLOURS), variable="subtype", model="alone", is_refe
 )
 VOLCANO = pd.DataFrame({"feature": ["TP53", MATH], "difference": [-1, 2], "minus_log10_p": [3, 5], "labelled": True})
 BUBBLES = by_subtype(row=[1, 0], fdr=[0.01, 1e-9], gene_ratio=[0.1, 0.4])
+PROFILE = pd.concat(
+    by_subtype(chrom=chrom, band=f"{chrom}q11", start=0, end=90_000_000, gained=0.5, lost=0.2) for chrom in (1, 2)
+)
 TERMS = ["Hypoxia", "Apoptosis"]
 MARKERS = pd.DataFrame({"difference": [1, -1], "difference_discovery": 1, "concordant": [True, False]})
 IN_GROUP = by_subtype(igp=0.8, igp_low=0.7, igp_high=0.9, igp_chance=0.5, igp_discovery=0.9)
@@ -51,6 +65,7 @@ PLOTS = {
     distributions.draw_boxes: ((VALUES, COLOURS), {MATH}),
     distributions.draw_silhouettes: ((VALUES, COLOURS), {MATH, "0.50", "0.10"}),
     forest.draw_forest: ((COX, COLOURS), {MATH, "reference", "2.50 (1.25\N{EN DASH}5.00)", "0.010"}),
+    genome.draw_copy_number: ((PROFILE, COLOURS, by_subtype(arm="2q", change=["gain", "loss"])), {MATH, "1", "2"}),
     grids.draw_bubbles: ((BUBBLES, TERMS, COLOURS, SEQUENTIAL, (1.3, 9), 0.4), {MATH, "Hypoxia"}),
     grids.draw_shaded_table: ((COUNTS / 4, COUNTS.to_numpy().astype(str), COLOURS), {MATH, "3"}),
     heatmaps.draw_consensus: ((np.eye(4), SUBTYPES, COLOURS), {MATH}),
@@ -87,7 +102,7 @@ def test_a_plot_fits_any_axes_and_touches_nothing_else(draw, size):
 
 
 def test_every_plot_is_tried():
-    modules = (alluvial, bars, distributions, forest, grids, heatmaps, oncoprint, scatter, survival)
+    modules = (alluvial, bars, distributions, forest, genome, grids, heatmaps, oncoprint, scatter, survival)
     found = {draw for module in modules for name, draw in inspect.getmembers(module) if name.startswith("draw_")}
     assert found - set(PLOTS) == {survival.draw_medians, heatmaps.draw_subtype_band}  # These go over another plot.
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from omitype.analysis.expression import GeneTable, find_expression
+from omitype.analysis.genome.loci import CopyNumber, find_copy_number
 from omitype.analysis.omics import LabelledOmics, labelled_omics
 from omitype.clinical.variables import Clinical
 from omitype.cohort import Cohort
@@ -82,6 +83,11 @@ class Context:
     def omics(self) -> list[LabelledOmics]:
         """Every feature of each omics, on its analysis scale. The topics share its statistics."""
         return labelled_omics(self.cohort, self.labels, self.view_options)
+
+    @cached_property
+    def copy_number(self) -> CopyNumber | None:
+        """The copy number, placed on the genome."""
+        return find_copy_number(self.omics, self.cohort.genome)
 
     @cached_property
     def expression(self) -> GeneTable | None:

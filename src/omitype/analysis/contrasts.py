@@ -120,17 +120,24 @@ def welch(first: Moments, second: Moments) -> pd.DataFrame:
     return pd.DataFrame({"difference": difference, "t": t, "p": p, "fdr": fdr(p)})
 
 
-def fisher_p(altered: np.ndarray, size: np.ndarray, all_altered: np.ndarray, total: np.ndarray) -> np.ndarray:
-    """Two-sided p of Fisher's exact test: `altered` of a group's `size`, and `all_altered` of `total` overall."""
+def fisher_p(
+    altered: np.ndarray, size: np.ndarray, all_altered: np.ndarray, total: np.ndarray, odds: np.ndarray | None = None
+) -> np.ndarray:
+    """Two-sided p of Fisher's exact test: `altered` of a group's `size`, and `all_altered` of `total` overall.
+
+    `odds` are the odds ratios under the null hypothesis, where those are not 1.
+    """
     from scipy.special import gammaln
 
     log_factorial = gammaln(np.arange(total.max(initial=0) + 1) + 1.0)
-    tables, which = np.unique(np.column_stack([altered, size, all_altered, total]), axis=0, return_inverse=True)
+    log_odds = np.zeros(len(altered)) if odds is None else np.log(odds)
+    columns = np.column_stack([altered, size, all_altered, total, log_odds])
+    tables, which = np.unique(columns, axis=0, return_inverse=True)
     p = np.empty(len(tables))
-    for row, (observed, n, hits, everyone) in enumerate(tables):
+    for row, (observed, n, hits, everyone) in enumerate(tables[:, :4].astype(int)):
         possible = np.arange(max(0, n + hits - everyone), min(n, hits) + 1)
         cells = (possible, n - possible, hits - possible, everyone - n - hits + possible)
-        log_chance = -np.sum([log_factorial[cell] for cell in cells], axis=0)
+        log_chance = possible * tables[row, 4] - np.sum([log_factorial[cell] for cell in cells], axis=0)
         chance = np.exp(log_chance - log_chance.max())
         p[row] = chance[log_chance <= log_chance[observed - possible[0]] + 1e-7].sum() / chance.sum()
     return never_zero(p[which.ravel()])

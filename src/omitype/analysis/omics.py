@@ -10,6 +10,7 @@ import pandas as pd
 
 from omitype.analysis.contrasts import MIN_PATIENTS, GroupStatistics
 from omitype.cohort import Cohort
+from omitype.cohort.genome import bin_positions
 from omitype.core import genes
 from omitype.core.labels import as_groups, codes, restricted
 from omitype.core.parallel import map_tasks
@@ -20,6 +21,7 @@ from omitype.preprocess.winsorising import winsorised_moments
 # Small enough that sorting a block stays in the processor's cache.
 _BLOCK_CELLS = 250_000
 _SAMPLED_FEATURES = 500
+_WIDER_THAN_PEAKS = 50_000
 MAX_Z = 3
 
 Layer = Literal["mrna", "protein", "mirna", "methylation", "copy_number", "mutation", "other", "unknown"]
@@ -31,6 +33,10 @@ _LAYER_NAMES: dict[Layer, str] = {
     "protein": r"prot|rppa",
     "mrna": r"rna|expr|transcript|(?<![a-z])(ge?x?|exp|tpm|[fr]pkm|rsem|counts?)(?![a-z])",
 }
+_MUTATION_NAME = re.compile(r"mut|snv|somatic|variant|(?<![a-z])(maf|mc3|wes|wxs)(?![a-z])", re.IGNORECASE)
+_OTHER_EVENT_NAME = re.compile(
+    r"cn[av]|copy|gistic|amp(?!le)|(?<![a-z])del|gain|loss|fus|meth|expr|rna|prot", re.IGNORECASE
+)
 
 
 class LabelledOmics:
@@ -40,6 +46,8 @@ class LabelledOmics:
     """
 
     def __init__(self, name: str, table: pd.DataFrame, groups: pd.Series, options: ViewOptions) -> None:
+        if options.kind is None and _counts_mutations(name, table):
+            table = pd.DataFrame(np.sign(table.to_numpy()), table.index, table.columns)
         self.name = name
         self.features = table.columns
         self.groups = restricted(groups, table.index)
@@ -59,9 +67,13 @@ class LabelledOmics:
 
     @cached_property
     def neutral_copy_number(self) -> float | None:
-        """The value of an unchanged genome, if this omics is copy number by its name or by its values."""
+        """The value of an unchanged genome, if this omics is copy number by its name, features or values."""
         step = -(-len(self.features) // _SAMPLED_FEATURES)
-        return neutral_copy_number(self.name, self.scale.kind, self.take(np.flatnonzero(self.name_rank % step == 0)))
+        sampled = np.flatnonzero(self.name_rank % step == 0)
+        bins = bin_positions(self.features[sampled])
+        is_binned = 2 * np.sum(bins["end"] - bins["start"] >= _WIDER_THAN_PEAKS) > len(sampled)
+        is_copy_number = is_binned and not re.search("|".join(_LAYER_NAMES.values()), self.name.lower())
+        return neutral_copy_number("cnv" if is_copy_number else self.name, self.scale.kind, self.take(sampled))
 
     @cached_property
     def layer(self) -> Layer:
@@ -77,6 +89,13 @@ class LabelledOmics:
         ):
             return "mirna"
         return named or ("methylation" if self.scale.kind == "beta" else "unknown")
+
+    @cached_property
+    def holds_mutations(self) -> bool:
+        """Whether it says which genes are mutated, and is not some other table of yes and no."""
+        if not self.binary or _MUTATION_NAME.search(self.name):
+            return self.binary
+        return not _OTHER_EVENT_NAME.search(self.name) and self.genes.notna().mean() >= 0.5
 
     @property
     def comparable(self) -> bool:
@@ -112,7 +131,11 @@ class LabelledOmics:
 
     def take(self, features: np.ndarray | slice) -> np.ndarray:
         """Patients x the features at these positions, on the analysis scale. Missing values are NaN."""
-        return self.scale.apply(self._values[:, features][self._rows], self.depth)
+        return self.scale.apply(self.as_read(features), self.depth)
+
+    def as_read(self, features: np.ndarray | slice) -> np.ndarray:
+        """As `take`, before any change of scale."""
+        return self._values[:, features][self._rows]
 
     def values_of(self, names: Iterable[str]) -> np.ndarray:
         """As `take`, for features by name."""
@@ -132,6 +155,15 @@ class LabelledOmics:
         names = {"feature": self.features[features], "gene": self.genes[features]}
         table = pd.DataFrame(names, dtype=object).assign(rank=np.arange(len(features)) + 1)
         return table.join(statistics.iloc[features].reset_index(drop=True))
+
+
+def _counts_mutations(name: str, table: pd.DataFrame) -> bool:
+    """Whether a table holds each gene's number of mutations. It is then described by who has any."""
+    values = table.to_numpy()
+    if not _MUTATION_NAME.search(name) or np.fmax.reduce(values, axis=None) <= 1:
+        return False
+    present = values[np.abs(values) > 0]
+    return bool(2 * present.size < values.size and np.all((present > 0) & (present == np.floor(present))))
 
 
 def labelled_omics(

@@ -29,6 +29,8 @@ REGISTRY: list[tuple[str, Sequence[Page]]] = [
     ("omitype.analysis.agreement.topic:AGREEMENT", ["subtypes", "validation"]),
     ("omitype.analysis.markers.topic:MARKERS", ["subtypes"]),
     ("omitype.analysis.markers.genes_topic:GENES", ["subtypes"]),
+    ("omitype.analysis.genome.topic:GENOME", ["subtypes"]),
+    ("omitype.analysis.across.topic:ACROSS", ["subtypes"]),
     ("omitype.analysis.pathways.topic:PATHWAYS", ["subtypes"]),
     ("omitype.analysis.classifier:CLASSIFIER", ["subtypes"]),
     ("omitype.analysis.overview.topic:NOTES", ["validation"]),

@@ -236,6 +236,10 @@ class Reporting(TypedDict, total=False):
         ),
     ]
     gene_sets: Annotated[Files, Option("A GMT file of gene sets to test beside the bundled ones.", "FILE", ())]
+    territory: Annotated[
+        float | None,
+        Option("The megabases sequenced, which gives mutations per megabase.", "MB", limits={"gt": 0}),
+    ]
     umap: Annotated[bool, Option("Add a UMAP of the patients (needs the `umap` extra).", "", False)]
 
 

@@ -52,8 +52,10 @@ def mutation_charts(tables: Tables) -> Iterator[Chart]:
             "Alterations by subtype",
             f"Each column is a patient{_sampled(tables, 'oncoprint')}. On the right are the share of all patients with "
             "the alteration, and the colour of the subtype that it marks most surely by being commoner there, or "
-            "rarer, with the FDR of Fisher's test of that subtype against the rest.",
-            partial(_oncoprint, tables["oncoprint"], features, colours_of(tables)),
+            "rarer, with the FDR of that subtype against the rest."
+            + (" Known drivers are in bold." if any(features.get("driver", ())) else "")
+            + (" White means not measured." if tables["oncoprint"].isna().any(axis=None) else ""),
+            partial(_oncoprint, tables["oncoprint"], features, tables.get("oncoprint_classes"), colours_of(tables)),
         )
 
 
@@ -89,13 +91,18 @@ def heatmap_figure(
     return page.finish(y + 0.08 + max(page.titled_keys(y + 0.03, left + width, keys), 0.34))
 
 
-def _oncoprint(oncoprint: pd.DataFrame, features: pd.DataFrame, colours: Colours) -> Figure:
+def _oncoprint(
+    oncoprint: pd.DataFrame, features: pd.DataFrame, classes: pd.DataFrame | None, colours: Colours
+) -> Figure:
     several = features["omics"].nunique() > 1
     names = [f"{row.feature} ({row.omics})" if several else row.feature for row in records(features)]
-    page, left, height = FigurePage(), margin_for(names, 1.3, SMALL), 0.115 * len(features)
+    page, left, height = FigurePage(), margin_for(names, 1.3, SMALL) * 1.05, 0.115 * len(features)
     axes = page.axes(left, 0.27, PAGE - left - 1.75, height)
     altered = oncoprint[list(features["column"])].T.set_axis(names)
-    shades = draw_oncoprint(axes, altered, oncoprint["subtype"], features, colours)
+    if classes is not None:
+        classes = classes.set_index(["column", "sample"])["variant_class"].unstack()
+        classes = classes.reindex(index=features["column"], columns=oncoprint["sample"])
+    shades = draw_oncoprint(axes, altered, oncoprint["subtype"], features, colours, classes)
     draw_subtype_band(axes, oncoprint["subtype"], colours)
     keys = [("Subtype", colours), ("Feature", shades)]
     return page.finish(height + 0.39 + page.titled_keys(height + 0.34, PAGE, keys))

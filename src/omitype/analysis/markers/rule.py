@@ -19,7 +19,7 @@ _MIN_SHARE_OF_REST = 0.1
 def marker_contrast(omics: LabelledOmics, index: int) -> pd.DataFrame:
     """A subtype against the rest in measured values; `significant` holds for its own markers only."""
     contrast = omics.statistics.against_rest(index)
-    called = contrast["significant"].to_numpy() & _is_sizeable(omics, contrast)
+    called = contrast["significant"].to_numpy() & is_sizeable(omics, contrast)
     return contrast.assign(significant=not_borrowed(omics, index, called))
 
 
@@ -62,7 +62,7 @@ def _is_borrowed(
     return stands_apart & ~(is_large & (adjusted < ALPHA))
 
 
-def _is_sizeable(omics: LabelledOmics, contrast: pd.DataFrame) -> np.ndarray:
+def is_sizeable(omics: LabelledOmics, contrast: pd.DataFrame) -> np.ndarray:
     """Where the values have a known unit, a consistent difference can still be too small to mean anything."""
     difference = contrast["difference"].to_numpy()
     if omics.neutral_copy_number is not None:

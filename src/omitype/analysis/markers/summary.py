@@ -7,7 +7,7 @@ import pandas as pd
 
 from omitype.analysis.contrasts import MIN_PATIENTS
 from omitype.analysis.findings import Findings, all_keyed, stacked
-from omitype.analysis.markers.binary import N_MUTATIONS, is_testable, mutation_tables
+from omitype.analysis.markers.binary import N_MUTATIONS, allows_for_burden, is_testable, mutation_tables
 from omitype.analysis.markers.continuous import MAX_PAIRED_SUBTYPES, N_PAIRWISE, contrast_tables, nmi_ranking
 from omitype.analysis.markers.displays import MAX_PATIENTS, heatmap_tables, oncoprint_tables
 from omitype.analysis.markers.prognosis import marker_survival
@@ -89,6 +89,8 @@ def _tables(omics: LabelledOmics, limit: int | None) -> dict[str, pd.DataFrame]:
         "n_features": len(omics.features),
         "n_tested": n_tested,
     }
+    if allows_for_burden(omics):  # Mutual information cannot, and would rank passengers first.
+        return {"marker_omics": pd.DataFrame([described]), **tables}
     return {"marker_omics": pd.DataFrame([described]), **tables, "markers_nmi": nmi_ranking(omics)}
 
 

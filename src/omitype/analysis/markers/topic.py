@@ -12,7 +12,7 @@ from omitype.analysis.pathways.figures import expression_omics
 from omitype.analysis.topics import Topic
 from omitype.figures.chart import colours_of, records, where
 from omitype.figures.text import DASH, decimal, number, p_value, percent
-from omitype.report.blocks import Block, Finding, Results, Section, SubtypeCell, Table, Text
+from omitype.report.blocks import Block, Citation, Finding, Results, Section, SubtypeCell, Table, Text
 from omitype.report.wording import count, listed
 
 _NAMED, _MOST_ROWS, _MOST_MUTATIONS = 5, 120, 15
@@ -44,7 +44,8 @@ def _build(results: Results) -> Iterator[Block]:
         yield _by_nmi(results.tables["markers_nmi"])
     if results.rows("marker_omics", binary=True):
         yield Text("Mutations and other alterations", "heading")
-        yield from figures.mutation_charts(results.tables)
+        if not results.rows("genome_coverage", measure="mutations"):  # Otherwise it stands in that section.
+            yield from figures.mutation_charts(results.tables)
         if results.has("mutations"):
             yield _mutations(results.tables["mutations"])
         else:
@@ -136,7 +137,8 @@ def _by_nmi(ranking: pd.DataFrame) -> Table:
 def _mutations(mutations: pd.DataFrame) -> Table | Text:
     significant = mutations[mutations["significant"].astype(bool)].sort_values("fdr", kind="stable")
     if significant.empty:
-        return Text("No alteration marks a subtype clearly.")
+        allowing = " once the patients' mutation burden is allowed for" if _allow_for_burden(mutations) else ""
+        return Text(f"No alteration marks a subtype clearly{allowing}.")
     return Table(
         "Alterations that are more or less common in a subtype",
         ["Feature", "Omics", "Subtype", "In the subtype", "In the rest", "Odds ratio", "FDR"],
@@ -149,11 +151,30 @@ def _mutations(mutations: pd.DataFrame) -> Table | Text:
             for row in records(significant.head(_MOST_MUTATIONS))
         ],
         ["mutations"],
-        "Fisher's exact test; a difference that one other subtype accounts for is not listed. "
-        "Where a count is 0, the odds ratio adds a half to each."
+        "Fisher's exact test; a difference that one other subtype accounts for is not listed"
+        + (", nor one that the patients' mutation burden does. " if _allow_for_burden(mutations) else ". ")
+        + "Where a count is 0, the odds ratio adds a half to each."
         + (f" The {_MOST_MUTATIONS} with the smallest FDR are shown." if len(significant) > _MOST_MUTATIONS else ""),
         align="lll",
     )
+
+
+def _allow_for_burden(mutations: pd.DataFrame) -> list[str]:
+    """The omics whose tests allowed for burden."""
+    return list(mutations.loc[mutations.reindex(columns=["share_expected"]).notna().any(axis=1), "omics"].unique())
+
+
+def _on_passengers(mutations: pd.DataFrame) -> Iterator[str]:
+    if names := _allow_for_burden(mutations):
+        yield (
+            f"In {listed(names)}, a gene also had to differ by more than a passenger would, given each patient's rate "
+            "of mutation (Fisher's non-central test)."
+        )
+    if any(mutations.get("driver", ())):
+        yield "Known drivers (IntOGen) were ranked first, and given at least half the weight in the FDR."
+        yield Citation(
+            "Martinez-Jimenez et al. (2020), A compendium of mutational cancer driver genes, Nature Reviews Cancer"
+        )
 
 
 def _methods(results: Results) -> Iterator[str]:
@@ -169,6 +190,7 @@ def _methods(results: Results) -> Iterator[str]:
         )
     if results.has("mutations"):
         yield f"A binary marker had an FDR below {MAX_FDR} in Fisher's exact test of a subtype against the rest."
+        yield from _on_passengers(results.tables["mutations"])
     if _effects_were_checked(results):
         yield from _on_effects(results)
     yield "Markers' p-values are descriptive where the same data defined the subtypes."

@@ -65,5 +65,7 @@ def _add_statistics(axes: Axes, features: pd.DataFrame, colours: Colours) -> Non
     ):
         subtype, fdr = features.reindex(columns=columns).to_numpy().T
         rows = np.flatnonzero(pd.notna(fdr))
+        if not len(rows):
+            continue
         add_strip(axes, "right", rows - 0.3, rows + 0.3, [colours[name] for name in subtype[rows]], away + 0.4)
         add_column(axes, away, title, rows, map(p_value, fdr[rows]), indent=1.3)
