@@ -46,6 +46,8 @@ nav:
       - methods/icluster.md
       - methods/rmkl.md
       - statistics.md
+  - Biology:
+      - biology/genome.md
   - Reference:
       - reference/commands.md
       - reference/settings.md

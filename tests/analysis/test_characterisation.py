@@ -69,7 +69,9 @@ def test_every_table_and_column_is_documented(findings):
 
 def test_the_order_of_rows_and_columns_changes_nothing(demo, findings):
     reversed_views = {name: view.iloc[::-1, ::-1] for name, view in demo.views.items()}
-    again = run(Cohort(reversed_views, demo.clinical[::-1]), demo.clinical["subtype"][::-1], truth="c1a_c1b")
+    again = run(
+        Cohort(reversed_views, demo.clinical[::-1], genome=demo.genome), demo.clinical["subtype"][::-1], truth="c1a_c1b"
+    )
     assert again.tables.keys() == findings.tables.keys()
     for name, table in findings.tables.items():
         pd.testing.assert_frame_equal(again.tables[name], table, obj=name)
@@ -100,7 +102,7 @@ def test_any_text_is_a_label_in_natural_order():
 def test_parts_without_their_input_say_what_to_supply():
     cohort = small_cohort(12, clinical=False)
     found = run(cohort, pd.Series(list("ab" * 6), cohort.samples))
-    assert set(found.skipped) == {"survival", "clinical", "agreement", "pathways"}
+    assert set(found.skipped) >= {"survival", "clinical", "agreement", "pathways", "genome", "across"}
     assert "--clinical" in found.skipped["clinical"]
 
 
