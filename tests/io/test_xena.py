@@ -92,6 +92,41 @@ def test_a_bad_file_is_not_kept(hub, tmp_path, content, message):
     assert [path.name for path in tmp_path.rglob("mrna*")] == []
 
 
+def offer(hub, platform, tumours, normals=0):
+    samples = [f"TCGA-AA-{n:04}-01" for n in range(tumours)] + [f"TCGA-AA-{n:04}-11" for n in range(normals)]
+    content = "\t".join(["sample", *samples]) + "\nEGFR" + "\t1" * len(samples) + "\n"
+    hub.files[f"/download/TCGA.GBM.sampleMap/{platform}.gz"] = packed = gzip.compress(content.encode())
+    return packed
+
+
+def test_the_platform_that_covers_the_tumours_is_taken(hub, tmp_path):
+    offer(hub, "HiSeqV2", 17, 50), offer(hub, "miRNA_HiSeq_gene", 0, 5), offer(hub, "HumanMethylation27", 21)
+    expected = {
+        "mrna.tsv.gz": offer(hub, "HT_HG-U133A", 53),
+        "methylation.tsv.gz": offer(hub, "HumanMethylation450", 20),
+    }
+    said = " ".join(notice.message for notice in download("GBM", tmp_path, hub=hub.url))
+    assert {path.name: path.read_bytes() for path in tmp_path.glob("*.gz")} == expected
+    assert "HT_HG-U133A has tumours of 53 patients. Passed over: HiSeqV2 (17)." in said
+    assert "miRNA_HiSeq_gene has no tumours" in said
+    assert "--omics mrna=HiSeqV2 and a new folder" in said
+    with pytest.raises(InputError, match="Choose a new folder"):
+        download("GBM", tmp_path, ["mrna=HiSeqV2"], hub.url)
+
+
+def test_a_platform_can_be_named_and_none_is_taken_twice(hub, tmp_path):
+    offer(hub, "HT_HG-U133A", 53)
+    expected = {
+        "mrna.tsv.gz": offer(hub, "HiSeqV2", 17),
+        "methylation.tsv.gz": offer(hub, "HumanMethylation450", 2),
+        "methylation27.tsv.gz": offer(hub, "HumanMethylation27", 60),
+    }
+    command = ["download", "GBM", "-o", tmp_path, "--hub", hub.url, "--omics", "mrna=HiSeqV2,methylation,methylation27"]
+    for _ in range(2):
+        assert CliRunner().invoke(app, list(map(str, command))).exit_code == 0
+    assert {path.name: path.read_bytes() for path in tmp_path.glob("*.gz")} == expected
+
+
 def test_a_redirect_is_followed(hub, tmp_path):
     hub.redirects[MRNA], hub.files["/store/mrna"] = "/store/mrna", hub.files.pop(MRNA)
     download("ACC", tmp_path, ["mrna"], hub.url)
@@ -110,6 +145,7 @@ def test_wrong_names_and_occupied_folders_are_refused(hub, tmp_path):
     for cohort, folder, omics, message in [
         ("BREAST", "new", "mrna", "not a TCGA cohort"),
         ("ACC", "new", "lipids", "'lipids' is not offered"),
+        ("ACC", "new", "mrna=Nanopore", "has no platform 'Nanopore'"),
         ("ACC", "new", "rppa", "has none of rppa"),
         ("BRCA", "acc", "mrna", "holds a download of ACC"),
         ("ACC", ".", "mrna", "holds other files"),

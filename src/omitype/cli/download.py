@@ -16,7 +16,8 @@ def download(
         list[str] | None,
         typer.Option(
             metavar="NAMES",
-            help="Default: mrna,mirna,methylation. Also cnv, rppa, mutation, methylation27.",
+            help="Default: mrna,mirna,methylation. Also cnv, rppa, mutation, methylation27. "
+            "Each comes from the platform that covers the tumours, unless given as NAME=PLATFORM.",
             show_default=False,
         ),
     ] = None,
@@ -29,7 +30,7 @@ def download(
     names = [name.strip() for listed in omics or xena.DEFAULT_OMICS for name in listed.split(",")]
     with show_progress():
         notices = xena.download(cohort, out, names, hub or xena.HUB)
-        notices += quote_downloads(out, [*names, "clinical", "survival"])
+        notices += quote_downloads(out, [*(name.partition("=")[0] for name in names), "clinical", "survival"])
     for notice in notices:
         say(notice.message)
     say(f"Ready. Next: omitype check {out}")

@@ -1,4 +1,4 @@
-"""Human gene names: one symbol for the many ways that a gene is written, and which lie on X or Y."""
+"""Gene names: one human symbol for the many ways that a gene is written, and which lie on X or Y."""
 
 import gzip
 import re
@@ -8,9 +8,15 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
+from omitype.core import knowledge
+
+CPG = re.compile(r"cg\d{8}|ch\.\w+\.\d+[FR]", re.IGNORECASE)
 _STATES_SEX_CHROMOSOME = re.compile(r"(?<![A-Z])CH(?:R|\.)[XY](?![A-Z0-9])|^[XY](?::\d|[PQ]\d*(?:\.\d+)?$)")
 _JOINED = re.compile(r"(?<=^ENSG\d{11})(?:\.\d+)?[_:]| \((?=(?:ENSG)?\d+\)$)")
 _X_INACTIVATION = frozenset({"XIST", "TSIX"})
+# Genes of the mouse's Y that ours lacks.
+_MOUSE_Y = frozenset({"EIF2S3Y", "UBA1Y"})
+_MOUSE_SPELLING = re.compile(r"(?:^|\|)(?:[A-Z][a-z]|H2-|mt-)")
 
 
 def symbols(features: pd.Index) -> pd.Index:
@@ -18,9 +24,22 @@ def symbols(features: pd.Index) -> pd.Index:
 
     Understands symbols in any case, old symbols that can mean only one gene, Entrez IDs, Ensembl gene IDs
     with or without a version, and pairs such as `GATA3|2625` or `GATA3 (2625)`. A tag that every feature
-    carries, as in `rna_GATA3`, is passed over.
+    carries, as in `rna_GATA3`, is passed over. A mouse's symbol, written as `Trp53` is, gives its human ortholog.
     """
     return pd.Index(_resolve(_upper(features)), dtype=object)
+
+
+def identities(features: pd.Index) -> pd.Index:
+    """What each feature measures on any platform: its CpG if it names one, else its gene, else nothing."""
+    sites = (CPG.match(str(name)) for name in features.tolist())
+    pairs = zip(sites, symbols(features), strict=True)
+    return pd.Index([site[0].lower() if site else symbol for site, symbol in pairs], dtype=object)
+
+
+def are_of_mouse(features: pd.Index) -> bool:
+    """Whether over a third of the names are a mouse's symbols, in its letter case."""
+    judged = [str(name).rpartition("|")[2] for name in features[:: 1 + len(features) // 1000]]
+    return 3 * sum(bool(_MOUSE_SPELLING.match(name)) and name in _orthologs() for name in judged) > len(judged)
 
 
 def sex_linked(features: pd.Index, whole_x: bool) -> np.ndarray:
@@ -36,6 +55,7 @@ def sex_linked(features: pd.Index, whole_x: bool) -> np.ndarray:
     return np.array(
         [
             symbol in marked
+            or name in _MOUSE_Y
             or name[:10] in probes  # EPIC v2 appends a suffix, as in cg00000029_TC21.
             or (("X" in name or "Y" in name) and bool(_STATES_SEX_CHROMOSOME.search(name)))
             for name, symbol in zip(names, _resolve(names), strict=True)
@@ -45,13 +65,22 @@ def sex_linked(features: pd.Index, whole_x: bool) -> np.ndarray:
 
 
 def _upper(features: pd.Index) -> list[str]:
-    names = [str(name).strip().upper() for name in features.tolist()]
+    """The names in upper case, with a mouse's genes under their human symbols."""
+    names = _untagged([str(name).strip() for name in features.tolist()])
+    return [_humanised(name) if _MOUSE_SPELLING.search(name) else name.upper() for name in names]
+
+
+def _humanised(name: str) -> str:
+    return "|".join(_orthologs().get(part) or part.upper() for part in name.split("|"))
+
+
+def _untagged(names: list[str]) -> list[str]:
     if len(names) < 2:
         return names
     # Digits after a tag are a count, as in gene_1, and no Entrez ID.
-    if (tag := re.match(r"[A-Z]+[_:]", names[0])) and all(name.startswith(tag[0]) for name in names):
+    if (tag := re.match(r"[A-Za-z]+[_:]", names[0])) and all(name.startswith(tag[0]) for name in names):
         return [name if name[tag.end() :].isdecimal() else name[tag.end() :] for name in names]
-    if (tag := re.search(r"[_:][A-Z]+$", names[0])) and all(name.endswith(tag[0]) for name in names):
+    if (tag := re.search(r"[_:][A-Za-z]+$", names[0])) and all(name.endswith(tag[0]) for name in names):
         return [name if name[: -len(tag[0])].isdecimal() else name[: -len(tag[0])] for name in names]
     return names
 
@@ -97,6 +126,17 @@ def _sex_chromosome_probes() -> frozenset[str]:
 @cache
 def _symbol_by_name() -> dict[str, str]:
     return {name: symbol for symbol, entrez, _, others in _table() for name in (symbol, entrez, *others.split())}
+
+
+@cache
+def _orthologs() -> dict[str, str]:
+    """Of several human genes, the one of the same name, or else the first: mostly the family's best known."""
+    pairs = knowledge.table("orthologs_mouse")
+    ranked = sorted(
+        zip(pairs["mouse"].tolist(), pairs["human"].str.upper().tolist(), strict=True),
+        key=lambda pair: (pair[0].upper() != pair[1], pair[1]),
+    )
+    return dict(reversed(ranked))
 
 
 @cache

@@ -17,6 +17,7 @@ from omitype.io.genome import settle_genome
 from omitype.io.labels import read_sample_map
 from omitype.io.not_patients import only_patients
 from omitype.io.orientation import orient, patient_keys
+from omitype.io.probes import AnnotationInput, load_annotations, name_genes
 from omitype.io.repeats import repeat_notices
 from omitype.io.sample_labels import name_samples
 from omitype.io.sample_tables import add_specimens
@@ -33,6 +34,7 @@ def read(
     clinical: str | Path | pd.DataFrame | None = None,
     orientation: str | Mapping[str, str] | None = None,
     sample_map: str | Path | Mapping[str, str] | None = None,
+    annotation: AnnotationInput | Sequence[AnnotationInput] | None = None,
     features: Mapping[str, Sequence[str]] | None = None,
     headerless: bool = False,
     outcomes: Collection[str] = (),
@@ -51,6 +53,8 @@ def read(
         settle it, and it is an error if they do not.
     sample_map
         The patient for each sample ID, as a file or a mapping, where the omics name their samples differently.
+    annotation
+        The gene for each probe, as a file, a DataFrame or a mapping; or a list of those, for several arrays.
     features
         A model's feature names by omics. They show which way round a new table is.
     headerless
@@ -71,6 +75,9 @@ def read(
     chosen, known = _orientations(orientation), features or {}
     map_files = [Source.given(sample_map)] if isinstance(sample_map, str | Path) else []
     renamed = read_sample_map(sample_map)
+    annotations = load_annotations(annotation)
+    # An R file may hold both the values and their annotation.
+    map_files += [each.source for each in annotations if each.source and not each.holds_values]
     found, checksums = gather(inputs, clinical, chosen if headerless else None, [file.path for file in map_files])
     checksums |= {file.origin: file.checksum() for file in map_files}
     _require_omics(found, chosen)
@@ -109,6 +116,7 @@ def read(
         checksums=checksums,
         genome=genome,
     )
+    name_genes(cohort, annotations)
     cohort.notices += repeat_notices(cohort.views)
     return cohort
 

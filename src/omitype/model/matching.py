@@ -15,11 +15,11 @@ def match_features(wanted: pd.Index, given: pd.Index) -> np.ndarray:
     """For each of `wanted`, its position in `given`, or -1. No position is used twice.
 
     Names match as they are, else without regard to case and punctuation (R turns `hsa-mir-21` into
-    `hsa.mir.21`), else as genes. Of several names for one gene, the official symbol wins, then the first in
+    `hsa.mir.21`), else as CpGs or genes. Of several names for one gene, the official symbol wins, then the first in
     alphabetical order.
     """
     positions = given.get_indexer(wanted)
-    for spelling in (_plain, genes.symbols):
+    for spelling in (_plain, genes.identities):
         unused = np.ones(len(given), dtype=bool)
         unused[positions[positions >= 0]] = False
         if not unused.any() or (positions >= 0).all():
@@ -42,7 +42,8 @@ def matched_tables(
         if (positions[: len(omics[name].features)] < 0).all():
             raise InputError(
                 f"{source} has none of the model's features: it has {examples(table.columns)} where the model "
-                f"has {examples(inputs)}. Check the feature names and --orientation, or leave this omics out."
+                f"has {examples(inputs)}. Check the feature names, --annotation and --orientation, "
+                "or leave this omics out."
             )
         found = positions >= 0
         values = table.to_numpy().take(positions[found], axis=1)

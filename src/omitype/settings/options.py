@@ -96,6 +96,15 @@ class Reading(TypedDict, total=False):
         ),
     ]
     sample_map: Annotated[File, Option("A table that gives the patient for each sample ID.", "FILE")]
+    annotation: Annotated[
+        Files,
+        Option(
+            "A table that gives each probe's gene, such as a GEO platform or an Illumina manifest.",
+            "FILE",
+            (),
+            more="See [Probes and genes](inputs.md#probes-and-genes).",
+        ),
+    ]
     headerless: Annotated[bool, Option("The matrices have no IDs: match patients by position.", "", False)]
 
 
