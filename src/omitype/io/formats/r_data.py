@@ -31,14 +31,14 @@ def recognise(file: OpenFile) -> bool:
 def read(file: OpenFile, found: Found) -> None:
     from omitype.io.r_parsing import refusing_damage
 
-    source, n_omics, n_tables = file.source, len(found.matrices), len(found.annotations)
+    source, n_omics, n_tables = file.source, len(found.matrices), _count_tables(found)
     name, value = load(source)
     # An object's name, such as `x`, often says less than its file's.
     is_telling = is_omics(name) or clinical_names.is_named_clinical(name, 0)
     is_given = source.name in (*found.declared, "clinical")
     with refusing_damage(source.origin):
         _read_object(value, replace(source, name=name) if is_telling and not is_given else source, "", found)
-    if (len(found.matrices), len(found.annotations)) == (n_omics, n_tables):
+    if _count_tables(found) == n_tables:
         raise NotData(source.origin, "holds no table", _KINDS)
     if source.name in found.declared and len(found.matrices) == n_omics + 1:
         found.matrices[-1].name = source.name
@@ -53,6 +53,10 @@ def load(source: Source) -> tuple[str, "RValue"]:
     with refusing_damage(source.origin):
         members = list(RValue(parsed).items()) if is_workspace else []
     return members[0] if len(members) == 1 else ("", RValue(parsed))
+
+
+def _count_tables(found: Found) -> int:
+    return len(found.matrices) + len(found.annotations) + len(found.segments)
 
 
 def _read_object(value: "RValue", part: Source, prefix: str, found: Found) -> None:
