@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _DROPPED = {
     "n_not_listed": "not listed",
+    "n_off_panel": "not on every panel",
     "n_mostly_missing": "mostly missing",
     "n_constant": "constant",
     "n_sex_linked": "that tell the sex",

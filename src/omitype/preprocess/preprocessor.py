@@ -101,7 +101,7 @@ def prepare(
     for name, table in cohort.views.items():
         chosen = options.get(name, default)
         scale = Scale.fit(table, chosen)
-        kept, dropped = select_features(name, table, scale, chosen)
+        kept, dropped = select_features(name, table, scale, chosen, notices)
         if not len(kept) or len(table) < MIN_PATIENTS_PER_VIEW:
             reason = "no feature that varies" if len(table) >= MIN_PATIENTS_PER_VIEW else f"{len(table)} patients"
             notices.append(Notice(f"{name} has {reason} and was left out.", "caution"))
@@ -132,8 +132,8 @@ def prepare(
         for name, transform in transforms.items()
     }
     table = pd.DataFrame([{"omics": name} | account for name, account in accounts.items()])
-    if "n_not_listed" in table:
-        table["n_not_listed"] = table["n_not_listed"].fillna(0).astype(int)
+    for rule in table.columns.intersection(["n_not_listed", "n_off_panel"]):
+        table[rule] = table[rule].fillna(0).astype(int)
     return Preparation(Prepared(samples, prepared), Preprocessor(transforms, design), table, tuple(notices))
 
 

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from omitype.core import genes
+from omitype.core.notices import Notice
 from omitype.preprocess.covariates import without_tiny_batches
 from omitype.preprocess.options import Missing, ViewOptions
+from omitype.preprocess.panels import off_panel
 from omitype.preprocess.scale import Scale, column_means, top_features
 from omitype.preprocess.winsorising import winsorised_moments
 
@@ -79,7 +81,7 @@ def pull_in_outliers(scores: np.ndarray, clip: float) -> None:
 
 
 def select_features(
-    name: str, table: pd.DataFrame, scale: Scale, options: ViewOptions
+    name: str, table: pd.DataFrame, scale: Scale, options: ViewOptions, notices: list[Notice]
 ) -> tuple[np.ndarray, dict[str, int]]:
     """Positions of the features to keep, in order of name, and how many each rule dropped."""
     variance = np.empty(table.shape[1], dtype=np.float32)
@@ -106,6 +108,8 @@ def select_features(
     ):
         whole_x = scale.kind in ("beta", "calls") or bool(DNA_LEVEL_NAME.search(name))
         rules["n_sex_linked"] = genes.sex_linked(table.columns, whole_x=whole_x)
+    if options.max_missing < 1 and (unsequenced := off_panel(name, table, scale.kind, notices)).any():
+        rules = {"n_off_panel": unsequenced} | rules
     if options.features is not None:
         rules = {"n_not_listed": ~table.columns.isin(options.features)} | rules
     usable = np.ones(table.shape[1], dtype=bool)

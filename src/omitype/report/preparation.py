@@ -17,6 +17,7 @@ _FILLED = {
 }
 _DROPPED = {
     "n_not_listed": "not on the supplied list",
+    "n_off_panel": "missing, or never altered, in a whole group of patients (as with different gene panels)",
     "n_constant": "constant",
     "n_mostly_missing": "too often missing",
     "n_less_variable": "not among the most variable",

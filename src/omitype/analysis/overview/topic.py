@@ -21,6 +21,7 @@ from omitype.report.wording import cell_text, count, counted, listed, yes_or_no
 
 _DROPPED = {
     "n_not_listed": "Not listed",
+    "n_off_panel": "Not on every panel",
     "n_constant": "Constant",
     "n_mostly_missing": "Mostly missing",
     "n_sex_linked": "Tell the sex",
