@@ -21,7 +21,7 @@ def study(write):
     write("data_mutations.txt", MAF)
     write("data_cna.txt", "Hugo_Symbol\ta\tb\tc\nKMT2D\t0\t0\t2\nKRAS\t0\t-2\t0\nTP53\t0\t0\t0\n")
     write("data_gene_panel_small.txt", "stable_id: SMALL\ndescription: Two genes\ngene_list: TP53\tMLL4\tKMT2D\n")
-    write("gene_panels/old.txt", "stable_id: OLD\ngene_list:\tKRAS2\tP53\n")
+    write("gene_panels/old.txt", "stable_id: OLD\ngene_list:\tKRAS2\tTP53\n")
     matrix = "SAMPLE_ID\tmutations\tcna\na\tSMALL\tOLD\nb\tOLD\tNA\nc\tNA\tNA\nd\tSMALL\tNA\ne\tNA\tNA\n"
     return write("data_gene_panel_matrix.txt", matrix).parent
 
@@ -29,6 +29,7 @@ def study(write):
 def test_a_maf_keeps_each_mutation_once_with_its_class(write):
     genome = read(write("m.maf", MAF), sample_map={"a": "Ann"}).genome
     assert genome.build == "hg38"
+    assert len(read({"m": pd.read_csv(write("m.maf", MAF), sep="\t")}).genome.variants) == 5
     assert genome.variants.to_numpy().tolist() == [
         ["Ann", "TP53", "frameshift"],
         ["Ann", "TP53", "missense"],
@@ -81,17 +82,19 @@ def test_a_panel_without_its_file_is_estimated_but_not_for_new_patients(write, s
 
 def test_a_studys_phosphoproteome_is_an_omics_and_its_drug_responses_are_not(write):
     def profile(name, kind, datatype, first, assay=""):
-        fields = f"genetic_alteration_type: {kind}\ndatatype: {datatype}\ngeneric_assay_type: {assay}\nstable_id: {name}"
+        fields = (
+            f"genetic_alteration_type: {kind}\ndatatype: {datatype}\ngeneric_assay_type: {assay}\nstable_id: {name}"
+        )
         write(f"meta_{name}.txt", f"cancer_study_identifier: s\n{fields}\ndata_filename: data_{name}.txt\n")
         header, rows = first
         lines = [f"{row}\t{at}.5\t0.1\t-1.2" for at, row in enumerate(rows)]
         return write(f"data_{name}.txt", "\n".join([f"{header}\tP1\tP2\tP3", *lines])).parent
 
-    sites = "ENTITY_STABLE_ID\tNAME\tGENE_SYMBOL\tPHOSPHOSITE", [f"TP53_pS{at}\tp53\tTP53\tS{at}" for at in range(8)]
+    sites = "ENTITY_STABLE_ID\tNAME\tGENE_SYMBOL\tPHOSPHOSITE", [f"TP53_pS{at}\tp53\tTP53\tS{at}" for at in range(30)]
     proteins = "Composite.Element.REF", [f"{gene}|{gene}" for gene in ("TP53", "MYC", "KRAS", "ATM", "APC", "ALK")]
     profile("phosphoproteome", "GENERIC_ASSAY", "LIMIT-VALUE", sites, "PHOSPHOSITE_QUANTIFICATION")
     profile("treatment_ic50", "GENERIC_ASSAY", "LIMIT-VALUE", sites, "TREATMENT_RESPONSE")
     profile("protein_quantification", "PROTEIN_LEVEL", "LOG2-VALUE", proteins)
     views = read(profile("rppa_zscores", "PROTEIN_LEVEL", "Z-SCORE", proteins)).views
     assert list(views) == ["data_phosphoproteome", "data_protein_quantification", "data_rppa_zscores"]
-    assert views["data_phosphoproteome"].loc["P1"].to_dict() == {f"TP53_pS{at}": at + 0.5 for at in range(8)}
+    assert views["data_phosphoproteome"].loc["P1"].to_dict() == {f"TP53_pS{at}": at + 0.5 for at in range(30)}

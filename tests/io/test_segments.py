@@ -50,6 +50,13 @@ def test_segments_become_bins_and_are_kept(write, layout):
     assert list(cohort.genome.segments) == ["sample", "chrom", "start", "end", "log2"]
 
 
+@pytest.mark.parametrize("index", [None, "ID"])
+def test_a_data_frame_of_segments(write, index):
+    cohort = read({"cnv": pd.read_csv(write("t.seg", text()), sep="\t", index_col=index)})
+    assert list(cohort.genome.segments.itertuples(index=False, name=None)) == ROWS
+    assert list(cohort.views) == ["cnv"]
+
+
 @settings(max_examples=15, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.tuples(st.integers(0, 40), st.integers(1, 25), st.integers(-20, 4)), min_size=1, max_size=8))
 def test_a_bin_is_the_mean_along_its_length(tmp_path_factory, stretches):
@@ -149,7 +156,7 @@ def test_the_form_with_most_patients_stays_and_so_does_any_that_is_named(write, 
     genes, segments = write("cnv.tsv", copy_number[0].iloc[:9]), write("t.seg", copy_number[1])
     assert list(read(genes, segments).views) == ["t.seg"]
     assert list(read(genes, segments, features={"cnv": ["MYC"]}).views) == ["cnv"]
-    assert "weighs twice" in said(read(f"genes={genes}", f"cnv={segments}", f"cna={genes.with_suffix('.tsv')}"))
+    assert "weighs twice" in said(read(f"cna={genes}", f"cnv={segments}"))
 
 
 def test_segments_under_other_ids_are_passed_over(write, said, mrna):

@@ -39,9 +39,8 @@ def read_listed(tables: Sequence[pd.DataFrame], places: Sequence[Source], scratc
     if listed:
         message = f"{len(listed)} files in the sample sheet were not found ({examples(sorted(listed), 2)})."
         found.notices.append(Notice(message, "caution"))
-    per_sample.combine(
-        [(source, sample) for source, sample in files if not _read_segments(source, sample, found)], found
-    )
+    profiles = [(source, sample) for source, sample in files if not _read_segments(source, sample, found)]
+    per_sample.combine(profiles, found)
     return used
 
 

@@ -64,9 +64,10 @@ def _profiles(matrix: Matrix, meta: Mapping[str, str]) -> list[str]:
 
 def _panel_files(folder: Path, sources: Sequence[Source]) -> list[Source]:
     """Candidates by name. AACR GENIE keeps its panels in a folder of their own."""
-    paths = {*folder.iterdir(), *(source.path for source in sources)}
+    paths = {*folder.glob("*"), *(source.path for source in sources)}
     paths = {path for path in paths if "panel" in path.name.lower() or _MATRIX_NAME.fullmatch(stem(path.name))}
-    paths |= {inner for path in paths if path.is_dir() for inner in path.iterdir()}
+    inner = {file for path in paths if path.is_dir() for file in path.glob("*")}
+    paths |= {file for file in inner if not _MATRIX_NAME.fullmatch(stem(file.name))}
     given = {source.path: source for source in sources}
     ordered = sorted((path for path in paths if path.is_file()), key=lambda path: (path.parent != folder, path))
     files = [given.get(path) or Source(path, path.name, stem(path.name)) for path in ordered]
