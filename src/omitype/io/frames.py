@@ -1,5 +1,8 @@
 """DataFrames, from Python or from Parquet files."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -8,16 +11,19 @@ from omitype.io import clinical_names, headers, limits, row_numbers
 from omitype.io.exports import is_export, read_export
 from omitype.io.long_tables import long_columns, read_long
 from omitype.io.numbers import is_number, to_number
-from omitype.io.sources import NotData
+from omitype.io.sources import NotData, Source
 from omitype.io.tables import Annotations, Found, Matrix
 from omitype.io.text_table import TextTable
 
 _BLOCK_ROWS = 10_000
+_OF_EVENTS = re.compile(r"chr|chrom.*|contig|seqnames?|tumor_sample_barcode", re.IGNORECASE)
 
 
 def read_frame(name: str, origin: str, frame: pd.DataFrame, found: Found) -> None:
     """Add a DataFrame to `found`, as an omics or as a clinical table."""
     corner, columns, rows = str(frame.index.name or ""), as_text(frame.columns), as_text(frame.index)
+    if _read_events(name, origin, frame, [corner, *columns], found):
+        return
     n_numeric = sum(dtype.kind in "iuf" for dtype in frame.dtypes)
     if (long := long_columns(columns)) and not clinical_names.is_named_clinical(name, len(columns)):
         frame = frame.iloc[:, long.used]
@@ -34,6 +40,24 @@ def read_frame(name: str, origin: str, frame: pd.DataFrame, found: Found) -> Non
 
 def _is_numbered(frame: pd.DataFrame) -> bool:
     return frame.index.dtype.kind in "iu" or frame.index.name in frame.columns
+
+
+def _read_events(name: str, origin: str, frame: pd.DataFrame, labels: list[str], found: Found) -> bool:
+    """Read the frame as its file would be, if it has a row for each segment or mutation."""
+    from omitype.io.formats import maf, segments  # The formats import this module.
+
+    if frame.empty or len(labels) > 500 or not any(map(_OF_EVENTS.fullmatch, labels)):
+        return False
+    table = _as_table(origin, frame.reset_index(allow_duplicates=True) if labels[0] else frame)
+    if segments.holds_segments(table):
+        found.segments.append(segments.read_segments(Source(Path(), origin, name, named=True), table))
+    elif maf.mutation_columns(table):
+        mutations = maf.Mutations()
+        mutations.add(table)
+        mutations.store(name, origin, found)
+    else:
+        return False
+    return True
 
 
 def _as_table(origin: str, frame: pd.DataFrame) -> TextTable:

@@ -6,7 +6,7 @@ import numpy as np
 
 from omitype.preprocess.options import Kind
 
-_NAME = re.compile(r"cn[av]|copy|gistic|cgh|(?<![a-z])cn(?![a-z])", re.IGNORECASE)
+_NAME = re.compile(r"cn[av]|copy|gistic|cgh|(?<![a-z])(?:cn|seg(?:ment(?:s|ed)?)?)(?![a-z])", re.IGNORECASE)
 
 
 def neutral_copy_number(name: str, kind: Kind, values: np.ndarray) -> float | None:

@@ -21,6 +21,7 @@ class ViewOptions:
         Drop recognisable sex-chromosome markers.
     max_missing
         Drop features that are missing in more than this share of the patients who have the omics.
+        1 also keeps the genes that are not on every gene panel.
     max_features
         Keep this many of the most variable features; 0 keeps all.
     clip

@@ -72,7 +72,10 @@ class OmicsOptions(TypedDict, total=False):
     drop_sex_linked: Annotated[bool | None, Option("Drop recognisable sex-chromosome markers.")]
     max_missing: Annotated[
         float | None,
-        Option("Drop features that are missing in more than this share of patients.", limits={"ge": 0, "le": 1}),
+        Option(
+            "Drop features that are missing in more than this share of patients. 1 also keeps those off a panel.",
+            limits={"ge": 0, "le": 1},
+        ),
     ]
     max_features: Annotated[
         int | None, Option("Keep this many of the most variable features; 0 keeps all.", limits={"ge": 0})
