@@ -57,6 +57,7 @@ LAYOUTS = {
     "quantities in brackets": ({"Name": GENES}, "{} (TPM)", "{} (FPKM)"),
     "one quantity": ({"gene": GENES, "mean_TPM": 2.5}, "{}_TPM"),
     "featureCounts": (FEATURE_COUNTS, "star/{}/Aligned.sortedByCoord.out.bam"),
+    "Proteome Discoverer": ({"Accession": PROTEINS, "Gene Symbol": GENES, "# PSMs": 4}, "Abundance: {}"),
     "MZmine": ({"name": GENES, "row m/z": 100.1, "row retention time": 2.2}, "{}.mzML Peak area"),
     "statistics": ({"gene": GENES, "Score": 3.3, "Top3 intensity": 1e6, "tmp": 2}, "{}"),
 }
@@ -148,6 +149,16 @@ def test_patients_are_not_taken_for_strays():
     assert "Smith" in read({"x": with_rows("Smith")}, features={"x": GENES}).samples
     lines = ["MCF7", "T47D", "HELA", "JURKAT", "A549", "K562", "SKBR3", "RAJI", "U2OS", "PC3"]
     assert len(read({"x": VALUES.set_axis(lines)}, orientation="rows").samples) == 10
+
+
+def test_words_are_told_from_codes_and_however_many_they_are():
+    codes = [f"{7919**5 * number:x}"[-8:] for number in range(1, 11)]
+    assert list(read({"x": with_rows("leftover_x").set_axis([*codes, "leftover_x"])}).samples) == sorted(codes)
+    assert list(read({"x": with_rows("gc", "tm", "foo", "bar", "baz", "qux")}).samples) == PATIENTS
+
+
+def test_a_second_column_that_no_table_knows_is_left_out(write, same):
+    same(read(write("x.txt", text(wide({"gene": GENES}, "{}", "{}_sd"))), clinical=CLINICAL).views["x"], VALUES)
 
 
 def test_the_advice_keeps_a_stray():

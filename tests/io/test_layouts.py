@@ -16,6 +16,8 @@ def rows(mrna, sample, feature, value):
     [
         ("Patient ID", "Analyte", "Concentration"),
         ("sample", "gene", "NumReads"),
+        ("BioReplicate", "ProteinName", "log2_Intensity"),
+        ("sample", "gene", "zscore"),
         ("primary", "rowname", "value"),
         ("R.FileName", "PG.ProteinGroups", "PG.Quantity"),
     ],
@@ -23,6 +25,18 @@ def rows(mrna, sample, feature, value):
 def test_long_tables_go_by_many_headers(header, mrna, write, same):
     path = write("x.txt", rows(mrna, *header).to_csv(sep="\t", index=False, decimal=","))
     same(read(path).views["x"], mrna)
+
+
+def test_a_clinical_table_with_a_gene_and_a_count_is_not_long(mrna):
+    cohort = read({"mrna": mrna, "x": pd.DataFrame({"sample": mrna.index, "gene": "TP53", "count": 3, "age": 60})})
+    assert list(cohort.clinical) == ["gene", "count", "age"]
+
+
+def test_a_list_of_events_is_not_taken_for_measurements(mrna):
+    events = rows(mrna, "sample", "gene", "VAF")[::4]
+    with pytest.raises(InputError, match="call that column 'value'"):
+        read({"x": events})
+    assert read({"x": events.rename(columns={"VAF": "value"})}).views["x"].shape == (9, 12)
 
 
 def test_dia_nn_repeats_a_protein_for_each_precursor(mrna, same):
@@ -79,6 +93,7 @@ def test_rows_may_lack_their_last_empty_cells(mrna, write, same, said):
     cohort = read(write("x.csv", "\n".join(line.rstrip(",") for line in mrna.to_csv().splitlines())))
     same(cohort.views["x"], mrna)
     assert "2 rows end early" in said(cohort)
+    assert "not cut short" in said(cohort)
 
 
 @pytest.mark.parametrize("content", ["sample a b\np 1 2\nq 3\nr 4 5\n", "sample,a,b,c\np,1,2\nq,3,4\n"])

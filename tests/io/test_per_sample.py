@@ -47,6 +47,7 @@ def write_all(write, path, layout, label="sorted.bam", samples=COUNTS.index):
         ("{}.featureCounts.txt", FEATURE_COUNTS, "sorted.bam"),
         ("{}/counts.txt", FEATURE_COUNTS, "/bams/{}.sorted.bam"),
         ("{}.txt", HTSEQ, ""),
+        ("{0}/{0}.txt", ("", "{0}\tsymbol\t{1}\n", "__no_feature\t\t9\n"), ""),
         ("htseq/{}.txt", HTSEQ, ""),
         ("{}ReadsPerGene.out.tab", STAR, ""),
         ("{}.csv", ("gene,FPKM,count\n", "{0},1.5,{1}\n", ""), ""),

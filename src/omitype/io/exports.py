@@ -22,6 +22,7 @@ _SIGNATURES = (
     {"reference intensity"},  # TMT-Integrator
     *({"protein group", "genes"}, {"protein group", "protein names"}),  # DIA-NN
     *({"pg protein groups"}, {"pg protein accessions"}),  # Spectronaut
+    {"accession", "psms"},  # Proteome Discoverer
 )
 # The columns that can name a row, the finest first.
 _PEPTIDES = ("precursor id", "eg precursor id", "pep stripped sequence", "modified sequence", "peptide sequence")

@@ -9,7 +9,7 @@ import pandas as pd
 from omitype.core.errors import InputError
 from omitype.io import clinical_names, headers, limits, row_numbers
 from omitype.io.exports import is_export, read_export
-from omitype.io.long_tables import long_columns, read_long
+from omitype.io.long_tables import WIDEST, LongColumns, long_columns, read_long
 from omitype.io.numbers import is_number, to_number
 from omitype.io.sources import NotData, Source
 from omitype.io.tables import Annotations, Found, Matrix
@@ -17,6 +17,7 @@ from omitype.io.text_table import TextTable
 
 _BLOCK_ROWS = 10_000
 _OF_EVENTS = re.compile(r"chr|chrom.*|contig|seqnames?|tumor_sample_barcode", re.IGNORECASE)
+_HEAD_ROWS = 120
 
 
 def read_frame(name: str, origin: str, frame: pd.DataFrame, found: Found) -> None:
@@ -25,9 +26,10 @@ def read_frame(name: str, origin: str, frame: pd.DataFrame, found: Found) -> Non
     if _read_events(name, origin, frame, [corner, *columns], found):
         return
     n_numeric = sum(dtype.kind in "iuf" for dtype in frame.dtypes)
-    if (long := long_columns(columns)) and not clinical_names.is_named_clinical(name, len(columns)):
-        frame = frame.iloc[:, long.used]
-        read_long(_as_table(origin, frame), name, long_columns(as_text(frame.columns)) or long, found)
+    if (long := _long_columns(frame)) and not clinical_names.is_named_clinical(name, len(columns)):
+        narrow = frame.iloc[:, long.used]
+        again = _long_columns(narrow)
+        read_long(_as_table(origin, narrow if again else frame), name, again or long, found)
     elif is_export([corner, *columns]):
         read_export(_as_table(origin, frame if _is_numbered(frame) else frame.reset_index()), name, found)
     elif not found.is_declared(name) and clinical_names.is_clinical_either_way(
@@ -36,6 +38,13 @@ def read_frame(name: str, origin: str, frame: pd.DataFrame, found: Found) -> Non
         found.annotations.append(frame_annotations(origin, frame, clinical_names.must_match(name)))
     else:
         found.matrices.append(frame_matrix(name, origin, frame))
+
+
+def _long_columns(frame: pd.DataFrame) -> LongColumns | None:
+    if frame.shape[1] > WIDEST:
+        return None
+    head = zip(*(as_text(column) for _, column in frame.iloc[:_HEAD_ROWS].items()), strict=True)
+    return long_columns(as_text(frame.columns), list(head))
 
 
 def _is_numbered(frame: pd.DataFrame) -> bool:

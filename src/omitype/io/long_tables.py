@@ -11,7 +11,7 @@ from omitype.clinical.cells import is_missing, plain_name
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 from omitype.io import clinical_names, feature_names, headers, limits, not_patients, quantities
-from omitype.io.numbers import comma_meaning, to_number
+from omitype.io.numbers import comma_meaning, is_number, is_text, to_number
 from omitype.io.sources import NotData
 from omitype.io.tables import Found, Matrix
 from omitype.io.text_table import TextTable
@@ -24,13 +24,27 @@ _OF_PROGRAMS = (
     ("sample id", "assay", "npx", ""),  # Olink
     ("primary", "rowname", "value", ""),  # MultiAssayExperiment
 )
+_SAMPLES = ("bio replicate", "run")
 _FEATURES = ("analyte", "compound", "lipid", "marker", "variable", "assay")
-_OMICS = ("view", "omics", "omic", "modality", "layer", "data type", "datatype", "assay")
+_OMICS = (
+    "view",
+    "omics",
+    "omic",
+    "omics type",
+    "modality",
+    "layer",
+    "block",
+    "data type",
+    "datatype",
+    "platform",
+    "assay",
+)
 # Two features can share a name, as one protein does on two of Olink's panels.
 _SPARE_IDS = ("entrez gene id", "olink id")
 # What Olink writes in these columns, if the row is no control.
 _NO_CONTROL = {"sample type": "sample", "assay type": "assay"}
-_WIDEST = 150
+WIDEST = 150
+_WIDEST_UNKNOWN = 20
 
 
 @dataclass(frozen=True)
@@ -52,9 +66,9 @@ class LongColumns:
         return sorted({at for at in single if at is not None}.union(self.facts, self.kinds))
 
 
-def long_columns(header: Sequence[str]) -> LongColumns | None:
-    """Where the parts of a measurement are, if the table has a row for each."""
-    if len(header) > _WIDEST:
+def long_columns(header: Sequence[str], head: Sequence[Sequence[str]]) -> LongColumns | None:
+    """Where the parts of a measurement are, if the table has a row for each. `head` are its first rows."""
+    if len(header) > WIDEST:
         return None
     names = [plain_name(name) for name in header]
 
@@ -65,12 +79,12 @@ def long_columns(header: Sequence[str]) -> LongColumns | None:
     if program:
         sample, feature, value, gene = map(position, program)
     else:
-        samples = [at for at, name in enumerate(header[:20]) if headers.is_sample_header(name)]
-        sample = min(samples, key=lambda at: "sample" not in names[at], default=None)
-        features = [at for at, name in enumerate(header[:20]) if headers.is_feature_header(name)]
-        feature = features[0] if features else position(*_FEATURES) if len(header) <= 20 else None
-        value = position("value") if "value" in names[:20] else quantities.best(header[:20])
-        gene = None
+        samples = [at for at, name in enumerate(header[:_WIDEST_UNKNOWN]) if headers.is_sample_header(name)]
+        sample = min(samples, key=lambda at: "sample" not in names[at], default=position(*_SAMPLES))
+        features = [at for at, name in enumerate(header[:_WIDEST_UNKNOWN]) if headers.is_feature_header(name)]
+        feature, value, gene = next(iter(features), position(*_FEATURES)), position("value"), None
+        if value is None and sample is not None and feature is not None and _repeats(header, head, sample, feature):
+            value = _value_column(header[:_WIDEST_UNKNOWN], head, (sample, feature))
     if sample is None or feature is None or value is None:
         return None
     omics = position(*(name for name in _OMICS if name != names[feature]))
@@ -78,6 +92,30 @@ def long_columns(header: Sequence[str]) -> LongColumns | None:
     clinical = set() if program else set(clinical_names.clinical_columns(header))
     facts = [at for at, name in enumerate(header) if name in clinical and at not in (sample, feature, value, omics)]
     return LongColumns(sample, feature, value, omics, position(*_SPARE_IDS), gene, facts, kinds)
+
+
+def _repeats(header: Sequence[str], head: Sequence[Sequence[str]], sample: int, feature: int) -> bool:
+    """Whether the first rows go through a sample's features or a feature's samples, as no clinical table's do."""
+    samples, features = ({row[at] for row in head} for at in (sample, feature))
+    if len(samples) < len(head):
+        return len(features) > 1
+    return len(features) < len(head) / 10 and len(header) < 6 and not clinical_names.clinical_columns(header)
+
+
+def _value_column(header: Sequence[str], head: Sequence[Sequence[str]], taken: Sequence[int]) -> int | None:
+    """The column that is called a quantity, or else the only one of numbers."""
+    if (named := quantities.best(header)) is not None:
+        return named
+    numeric = [
+        at
+        for at, name in enumerate(header)
+        if not (at in taken or headers.is_annotation_header(name) or headers.is_id_header(name))
+        and not clinical_names.clinical_columns([name])
+        and any(is_number(row[at]) for row in head)
+        and not any(is_text(row[at]) for row in head)
+    ]
+    likely = [at for at in numeric if quantities.is_mentioned(header[at])] or numeric
+    return likely[0] if len(likely) == 1 and len(numeric) <= 3 else None
 
 
 def read_long(table: TextTable, name: str, columns: LongColumns, found: Found) -> None:
@@ -153,9 +191,17 @@ class _Spread:
         # Pools and blanks are run on every plate, and are left out later.
         is_control = np.array([not_patients.is_control(sample) for sample in samples])
         is_control &= 2 * is_control.sum() <= len(samples)
-        if len(clashes := np.flatnonzero((values[rows, positions] != given) & ~np.isnan(given) & ~is_control[rows])):
+        differs = (values[rows, positions] != given) & ~np.isnan(given)
+        values[rows[differs], positions[differs]] = np.nan
+        if len(clashes := np.flatnonzero(differs & ~is_control[rows])):
             sample, label = samples[rows[clashes[0]]], labels[positions[clashes[0]]]
             raise InputError(f"{table.origin}: sample '{sample}' has two different values of '{label}'. Keep one.")
+        header = table.header[columns.value]
+        if 2 * len(given) < values.size and columns.gene is None and not quantities.is_mentioned(header):
+            raise InputError(
+                f"{table.origin} lacks a row for most pairs of sample and feature, so '{header}' may be no "
+                "measurement. If it is one, call that column 'value'. Otherwise leave the file out."
+            )
         facts = {
             table.header[at]: [min(self.facts[at, sample]) for sample in samples]
             for at in columns.facts

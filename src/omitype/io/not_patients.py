@@ -14,7 +14,7 @@ from omitype.io.samples import SampleIds, loose
 from omitype.io.tables import Annotations, Matrix
 
 _CONTROL = re.compile(
-    r"(?<![a-z])(?:pool(?:ed)?|[ps]?qc|blanks?|ref(?:erence)?|bridge|std|ntc|empty|wash|master mix|calibrator"
+    r"(?<![a-z])(?:pool(?:ed)?|[ps]?qc|blanks?|ref(?:erence)?|bridge|std|ntc|empty|wash|mix|calibrator"
     r"|(?:neg|pos)(?:ative|itive)? (?:ctrl|control)|(?:control sample|sample control|plate control))(?![a-z])"
 )
 _STATISTIC = re.compile(
@@ -76,21 +76,22 @@ def _by_name(labels: Sequence[str], n_samples: int) -> set[str]:
 
 
 def _unlike(labels: Sequence[str], known: Collection[str]) -> list[str]:
-    """Only IDs that follow a scheme, such as PT01, PT02, ..., have anything to be unlike."""
+    """Only IDs that follow a scheme, by how they begin or by their length, have anything to be unlike."""
     families = {label: _family(label) for label in labels}
     sizes = Counter(families.values())
     is_matched = 2 * len(known) > len(labels)
     models = [label for label in labels if label in known] if is_matched else labels
+    if not is_matched and 2 * sizes[None] < len(labels):
+        models = [label for label in labels if families[label] is not None]
+    words = [label for label in labels if families[label] is None and label not in known]
     n_regular = sum(families[label] is not None and sizes[families[label]] >= _SHORTEST_SERIES for label in models)
     if n_regular < _REGULAR * len(models):
-        return []
-    vouched = {families[label] for label in labels if label in known}
-    return [
-        label
-        for label, family in families.items()
-        if label not in known
-        and (family is None or (is_matched and family not in vouched and sizes[family] < _SHORTEST_SERIES))
-    ]
+        lengths = set(map(len, models))
+        is_fixed = len(lengths) == 1 and len(models) >= 2 * _SHORTEST_SERIES
+        return [label for label in words if is_fixed and len(label) not in lengths]
+    vouched = {None, *(families[label] for label in labels if label in known)}
+    rare = [label for label, family in families.items() if family not in vouched and sizes[family] < _SHORTEST_SERIES]
+    return words + rare if is_matched else words
 
 
 def _family(label: str) -> str | None:
@@ -113,6 +114,7 @@ def _further_quantities(
             if word[:1].isalpha() and not _has_digit(word[:2]) and sample[:1].isalpha() and _has_digit(sample):
                 by_word[word][sample] = label
     fullest = max(by_word.values(), key=len, default={})
+    by_word["nothing added"] = {label: label for label in labels if label in fullest}
     sets = {word: [*own.values()] for word, own in sorted(by_word.items()) if own.keys() == fullest.keys()}
     if len(sets) < 2 or len(fullest) < _SHORTEST_SERIES or len(sets) * len(fullest) < _REGULAR * len(labels):
         return []

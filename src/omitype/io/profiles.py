@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from omitype.cohort.intake.names import NUMBERED_FEATURE, is_omics
 from omitype.io import file_names, headers, names, quantities
 from omitype.io.matrix import Layout
-from omitype.io.numbers import is_number
+from omitype.io.numbers import is_number, is_text
 from omitype.io.sources import Source
 from omitype.io.text_table import TextTable
 
@@ -75,8 +75,9 @@ def profile_of(source: Source, table: TextTable) -> Profile | None:
         layout = Layout(0, symbols, [best])
         return Profile(_omics(table, header[best]), f"tables of {header[best]}", header[best], layout, "", False)
     if len(measured) == 1 and any(is_number(row[measured[0]]) for row in table.head):
-        layout = Layout(0, symbols, measured)
-        return Profile(_omics(table, ""), "tables of one column", "values", layout, header[measured[0]], False)
+        layout, name = Layout(0, symbols, measured), header[measured[0]]
+        kind, sample = ("tables of one column", name) if numbered else (f"tables of {name}", "")
+        return Profile(_omics(table, ""), kind, "values", layout, sample, False)
     return None
 
 
@@ -84,7 +85,9 @@ def _without_header(source: Source, table: TextTable) -> Profile | None:
     width, layout = len(table.header), Layout(0, [], [1])
     if width == 4 and table.head[0][0] == "N_unmapped":
         return Profile("mrna", "STAR", "unstranded counts", layout)
-    if width != 2:
+    if width == 3 and is_text(table.head[0][1]):  # HTSeq's --additional-attr
+        layout = Layout(0, [], [2])
+    elif width != 2:
         return None
     if omics := next((omics for omics, end in _BARE.items() if end.search(source.path.name)), None):
         return Profile(omics, "two bare columns", "values", layout)

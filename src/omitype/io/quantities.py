@@ -76,6 +76,11 @@ def best(labels: Sequence[str]) -> int | None:
     return next((at for form in _WHOLE for at, label in enumerate(labels) if form.fullmatch(label)), None)
 
 
+def is_mentioned(label: str) -> bool:
+    """Whether a quantity is among a label's words, as in `log2_TPM`."""
+    return _HINT.search(label) is not None and not _IS_DETECTION.search(label)
+
+
 def choose(labels: Sequence[str], is_export: bool = False) -> Choice | None:
     """The preferred quantity, if the labels join samples to quantities.
 
@@ -125,7 +130,9 @@ def _unqualified(samples: dict[int, str]) -> dict[int, str]:
 def _with_the_others(quantity: str, samples: dict[int, str], labels: Sequence[str], is_certain: bool) -> Choice:
     names = set(samples.values())
     shapes = {_shape(name) for name in names if not name.isdecimal()} - names
-    kept, others, rest, lacking = dict(samples), {}, [], {}
+    kept, rest = dict(samples), []
+    others: dict[str, None] = {}
+    lacking: dict[str, None] = {}
     for at, label in enumerate(labels):
         if at in samples or not label:
             continue

@@ -26,6 +26,7 @@ from omitype.io.sources import Source
 from omitype.io.tables import Found, Matrix, Orientation
 from omitype.io.views import choose_samples, split_off_clinical, to_view
 
+_GIVE = "Give a table of measurements, or the folder that holds it."
 _AS_OMICS = "If a table does hold measurements, give it with a name, as in mrna=FILE."
 
 
@@ -134,7 +135,7 @@ def _require_omics(found: Found, chosen: Mapping[str, Orientation]) -> None:
     if not found.matrices:
         seen = [f"{table.origin} is a clinical table, and those are never clustered." for table in found.annotations]
         seen += [notice.message for notice in (*found.notices, *_ignored(found))]
-        raise InputError(" ".join(["No omics table was found.", *seen[:6], _AS_OMICS]))
+        raise InputError(" ".join(["No omics table was found.", *seen[:6], _AS_OMICS if found.annotations else _GIVE]))
     counts = Counter(matrix.name for matrix in found.matrices)
     for name in (name for name, count in sorted(counts.items()) if count > 1):
         origins = " and ".join(sorted(matrix.origin for matrix in found.matrices if matrix.name == name))

@@ -44,6 +44,9 @@ def read_by_format(file: OpenFile, found: Found) -> None:
             f"{len(trimmed)} rows end early, and their last cells are read as missing (lines {examples(trimmed)})."
         )
         found.notices.append(Notice(f"{file.source.origin}: {message}"))
+        if file.table.ends_short:
+            message = "its last row ends early, as others do. Make sure that the file is not cut short."
+            found.notices.append(Notice(f"{file.source.origin}: {message}", "caution"))
 
 
 def _read_workbook(source: Source, found: Found) -> None:

@@ -10,6 +10,7 @@ from typing import Literal
 
 import pandas as pd
 
+from omitype.cohort.intake.names import PROBE
 from omitype.core.errors import InputError
 from omitype.io import limits
 from omitype.io.headers import is_id_header
@@ -123,6 +124,11 @@ class TextTable:
         if is_short := len(cells) < len(self.header) and self.delimiter != " ":
             self.trimmed.append(number)
         return self.cells(number, line, pad=is_short)
+
+    @property
+    def ends_short(self) -> bool:
+        """Whether the last row so far was one of the `trimmed`."""
+        return self._last[0] in self.trimmed[-1:]
 
     def require_last_row_whole(self) -> None:
         """Refuse a short last row if no other is short, or if all are: the file is cut, or its header is wrong."""
@@ -243,6 +249,8 @@ def _is_data(row: list[str], rows: list[list[str]]) -> bool:
     """Numbers can be names, of patients or of masses, but then the corner above the row names says so."""
     if not row or is_id_header(row[0]) or _is_r_header(row, rows):
         return False
+    if len(row) == 3 and PROBE.match(row[0]) and is_number(row[2]):  # an ID, its symbol and a count
+        return True
     return not any(map(is_text, row[1:])) and any(map(is_number, row[1:] or row))
 
 

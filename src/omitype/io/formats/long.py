@@ -8,8 +8,8 @@ from omitype.io.tables import Found
 
 
 def recognise(file: OpenFile) -> bool:
-    return long_columns(file.table.header) is not None and not file.is_named_clinical
+    return long_columns(file.table.header, file.table.head) is not None and not file.is_named_clinical
 
 
 def read(file: OpenFile, found: Found) -> None:
-    read_long(file.table, file.source.name, cast(LongColumns, long_columns(file.table.header)), found)
+    read_long(file.table, file.source.name, cast(LongColumns, long_columns(file.table.header, file.table.head)), found)

@@ -81,7 +81,7 @@ def _fault(file: OpenFile) -> InputError | None:
 def _may_be_omics(file: OpenFile) -> bool:
     """By its name and header. Portals ship empty tables about patients, such as GDC's exposure.tsv."""
     table = file.table
-    if is_omics(file.source.name) or mutation_columns(table) or long_columns(table.header):
+    if is_omics(file.source.name) or mutation_columns(table) or long_columns(table.header, table.head):
         return True
     is_table = file.claims_table or (headers.is_id_header(table.header[0]) and table.delimiter != " ")
     return is_table and not any(map(headers.is_sample_header, table.header[1 : headers.EDGE_COLUMNS]))

@@ -79,13 +79,14 @@ def read_unlisted(sources: Sequence[Source], folders: Sequence[Source], scratch:
 
 
 def _counted_under(folder: Source, scratch: Path, levels: int) -> Iterator[Source]:
-    """The text files that are called after a read counter or its output, or lie in a folder that is."""
+    """The text files that are called after a read counter or their own folder, or lie in a counter's folder."""
     with suppress(InputError):
         for source in contents(folder, scratch):
             if source.path.is_dir():
                 yield from _counted_under(source, scratch, levels - 1) if levels > 1 else ()
-            elif source.suffix in _TEXT and _COUNTER.search(source.origin) and source.path.is_file():
-                yield from () if _UUID.match(source.path.name) else (source,)
+            elif source.suffix in _TEXT and source.path.is_file() and not _UUID.match(source.path.name):
+                is_likely = _COUNTER.search(source.origin) or source.path.name.startswith(folder.path.name)
+                yield from [source] if is_likely else []
 
 
 def _read_plainly(sources: Sequence[Source], found: Found) -> None:
