@@ -23,7 +23,7 @@ def rows(mrna, sample, feature, value):
     ],
 )
 def test_long_tables_go_by_many_headers(header, mrna, write, same):
-    path = write("x.txt", rows(mrna, *header).to_csv(sep="\t", index=False, decimal=","))
+    path = write("x.txt", rows(mrna, *header).iloc[:, [1, 0, 2]].to_csv(sep="\t", index=False, decimal=","))
     same(read(path).views["x"], mrna)
 
 

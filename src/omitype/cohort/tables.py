@@ -231,7 +231,8 @@ class Cohort:
         if unused := len(clinical) - matched:
             self.notices.append(Notice(f"{unused} patients in the clinical table have no omics and are left out."))
         if absent := len(self.samples) - matched:
-            self.notices.append(Notice(f"{absent} patients have omics but no row in the clinical table."))
+            which = examples(self.samples.difference(clinical.index))
+            self.notices.append(Notice(f"{absent} patients have omics but no row in the clinical table ({which})."))
         return clinical.reindex(self.samples)
 
 

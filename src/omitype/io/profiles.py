@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from omitype.cohort.intake.names import NUMBERED_FEATURE, is_omics
 from omitype.io import file_names, headers, names, quantities
+from omitype.io.long_tables import long_columns
 from omitype.io.matrix import Layout
 from omitype.io.numbers import is_number, is_text
 from omitype.io.sources import Source
@@ -68,6 +69,8 @@ def profile_of(source: Source, table: TextTable) -> Profile | None:
     if [name.lower() for name in header[:last][:6]] == _FEATURE_COUNTS and has_one_count:
         return Profile("mrna", "featureCounts", "counts", Layout(0, symbols, [last]), header[last])
     if is_omics(source.name) or not (headers.is_feature_header(header[0]) or _lists_features(table)):
+        return None
+    if long_columns(header, table.head):
         return None
     measured = [at for at in range(1, len(header)) if not headers.is_annotation_header(header[at])]
     numbered = any(character.isdigit() for at in measured for character in header[at])
