@@ -71,7 +71,9 @@ def _rows_of_numbers(table: TextTable) -> list[list[str]]:
 def _text_columns(table: TextTable) -> list[int]:
     """The leading columns that hold no numbers."""
     rows, places = _rows_of_numbers(table), range(min(_EDGE, len(table.header) - 1))
-    return [at for at in places if any(is_text(row[at]) for row in rows) and not any(is_number(row[at]) for row in rows)]
+    return [
+        at for at in places if any(is_text(row[at]) for row in rows) and not any(is_number(row[at]) for row in rows)
+    ]
 
 
 def _gene_column(table: TextTable) -> tuple[int, float]:

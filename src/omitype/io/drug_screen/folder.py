@@ -77,7 +77,9 @@ def read_drug_screen(path: str | Path) -> DrugScreen:
         n_profiles, expression = len(expression), _without_repeats(expression)
         names = [table for each in tables if each.role == "lines" for table in map(_names, each.opened())]
         index = LineIndex(expression.index, names)
-        lists = (drugs for each in tables if each.role == "drugs" for drugs in map(responses.read_drug_list, each.opened()))
+        lists = (
+            drugs for each in tables if each.role == "drugs" for drugs in map(responses.read_drug_list, each.opened())
+        )
         known = {drug: about for drugs in lists for drug, about in drugs.items()}
         parts = [
             responses.read_long(table) if each.role == "long" else responses.read_wide(table, each.words, index, known)
@@ -146,7 +148,9 @@ def _choose(tables: list[_Table], place: str) -> tuple[_Table, list[_Table]]:
             "Cell_line_RMA_proc_basalExp.txt or DepMap's OmicsExpressionProteinCodingGenesTPMLogp1.csv."
         )
     if len(profiles) > 1:
-        raise InputError(f"{place}: {examples(each.origin for each in profiles)} could each be the expression. Keep one.")
+        raise InputError(
+            f"{place}: {examples(each.origin for each in profiles)} could each be the expression. Keep one."
+        )
     measured = having("long", "wide") or (having("numbers") if len(having("numbers")) == 1 else [])
     if not measured:
         raise InputError(

@@ -35,7 +35,9 @@ _MEASURES = [
     Measure("viability", -1, r"viability"),
     Measure("response", 0, r"\b(responses?|res|value|sensitivity|score)\b"),
 ]
-NAMED_RESPONSE = re.compile("|".join([*(measure.pattern for measure in _MEASURES[:-1]), r"respons|sensitiv|drug|\bres\b"]))
+NAMED_RESPONSE = re.compile(
+    "|".join([*(measure.pattern for measure in _MEASURES[:-1]), r"respons|sensitiv|drug|\bres\b"])
+)
 _NAME = ("drugname", "drug", "compoundname", "compound", "cpdname", "name")
 _ID = ("columnname", "ids", "drugid", "broadid", "compoundid")
 _SERIES = ("dataset", "datasetversion", "screenid", "dose", "concentration")
@@ -113,7 +115,9 @@ def read_wide(table: TextTable, name: str, index: LineIndex, known: dict[str, tu
     return _logged(table.origin, measure, matrix.values.astype(float), [matrix.rows], about)
 
 
-def _logged(origin: str, measure: Measure, values: np.ndarray, lines: list[list[str]], drugs: pd.DataFrame) -> Responses:
+def _logged(
+    origin: str, measure: Measure, values: np.ndarray, lines: list[list[str]], drugs: pd.DataFrame
+) -> Responses:
     """Concentrations go on a log scale. GDSC's site heads its logarithms IC50, but some of those are negative."""
     values = np.where(np.isfinite(values), values, np.nan)
     if measure.name == "IC50":

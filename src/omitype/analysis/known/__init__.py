@@ -1,0 +1,1 @@
+"""What is already known: published signatures that the subtypes resemble, and calls by the user's own templates."""

@@ -1,0 +1,56 @@
+"""The bundled signatures of published subtypes."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from omitype.core import genes, knowledge
+
+
+class Study(NamedTuple):
+    name: str
+    cancer: str
+    journal: str
+
+
+# By the start of their sets' names in MSigDB.
+STUDIES = {
+    "VERHAAK_GLIOBLASTOMA": Study("Verhaak 2010", "glioblastoma", "Cancer Cell"),
+    "SMID_BREAST_CANCER": Study("Smid 2008", "breast cancer", "Cancer Research"),
+    "HOSHIDA_LIVER_CANCER_SUBCLASS": Study("Hoshida 2009", "liver cancer", "Cancer Research"),
+    "BOYAULT_LIVER_CANCER_SUBCLASS": Study("Boyault 2007", "liver cancer", "Hepatology"),
+    "CHIANG_LIVER_CANCER_SUBCLASS": Study("Chiang 2008", "liver cancer", "Cancer Research"),
+    "LINDGREN_BLADDER_CANCER": Study("Lindgren 2006", "bladder cancer", "Oncogene"),
+    "RICKMAN_HEAD_AND_NECK_CANCER": Study("Rickman 2008", "head and neck cancer", "Oncogene"),
+    "VALK_AML": Study("Valk 2004", "acute myeloid leukaemia", "New England Journal of Medicine"),
+    "ZHAN_MULTIPLE_MYELOMA": Study("Zhan 2006", "myeloma", "Blood"),
+}
+_WORDS = re.compile(r"[A-Z]{5,}(?![A-Z]*1)|AND|LIKE")
+
+
+@cache
+def signatures() -> tuple[pd.DataFrame, pd.DataFrame]:
+    """By `signature`, its `study`, `cancer` and `published_class`; and genes x signatures, 1 for up and -1 for down.
+
+    A class's up and down sets make one signature. Sets that only tell two classes apart are left out.
+    """
+    sets = {name: members for name, members in knowledge.gene_sets("subtype_signatures").items() if "_VS_" not in name}
+    about, columns = {}, []
+    for name in sets:
+        prefix, study = next(pair for pair in STUDIES.items() if name.startswith(pair[0]))
+        words = re.sub("_(UP|DN)$", "", name.removeprefix(prefix + "_"))
+        label = _WORDS.sub(lambda word: word[0].lower(), words).replace("_like", "-like").replace("_", " ")
+        signature = f"{study.cancer.capitalize()}, {label} ({study.name})"
+        about[signature] = study.name, study.cancer, label
+        columns.append(list(about).index(signature))
+    sizes = [len(members) for members in sets.values()]
+    rows, symbols = pd.factorize(genes.symbols(pd.Index([gene for each in sets.values() for gene in each])), sort=True)
+    weights = np.zeros((len(symbols), len(about)), dtype=np.float32)
+    signs = np.repeat([-1 if name.endswith("_DN") else 1 for name in sets], sizes)
+    np.add.at(weights, (rows[rows >= 0], np.repeat(columns, sizes)[rows >= 0]), signs[rows >= 0])
+    names = pd.Index(list(about), dtype=object, name="signature")
+    described = pd.DataFrame(list(about.values()), names, ["study", "cancer", "published_class"])
+    return described, pd.DataFrame(np.sign(weights), symbols, names)
