@@ -29,6 +29,10 @@ nav:
       - clusters-and-gpus.md
       - adding-a-method.md
       - adding-a-section.md
+  - Biology:
+      - biology/microenvironment.md
+      - biology/known-subtypes.md
+      - biology/drugs.md
   - Methods:
       - preprocessing.md
       - methods/consensus.md

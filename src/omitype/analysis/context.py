@@ -17,6 +17,7 @@ from omitype.preprocess import ViewOptions
 from omitype.subtyping.subtypes import Subtyping
 
 if TYPE_CHECKING:
+    from omitype.io.drug_screen import DrugScreen
     from omitype.model import Model, Prediction
     from omitype.settings.values import Settings
 
@@ -47,6 +48,8 @@ class Context:
         Given by `predict` alone.
     features
         By omics, the user's own list of features.
+    templates, drug_screen
+        As read from `--templates` and `--drug-screen`.
     tables
         Filled as the topics run, so that each can read the tables of those before it.
     """
@@ -58,6 +61,8 @@ class Context:
     gene_sets: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     validation: Validation | None = None
     features: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    templates: pd.DataFrame | None = None
+    drug_screen: "DrugScreen | None" = None
     tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False)
 
     @property

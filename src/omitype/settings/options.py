@@ -252,6 +252,22 @@ class Reporting(TypedDict, total=False):
         float | None,
         Option("The megabases sequenced, which gives mutations per megabase.", "MB", limits={"gt": 0}),
     ]
+    templates: Annotated[
+        File,
+        Option(
+            "Markers or centroids of known subtypes, to call each patient by.",
+            "FILE",
+            more="See [What is already known](../biology/known-subtypes.md#your-own-templates).",
+        ),
+    ]
+    drug_screen: Annotated[
+        File,
+        Option(
+            "Cell lines' expression and drug responses, as GDSC or PRISM give them.",
+            "FOLDER",
+            more="See [Drug response](../biology/drugs.md).",
+        ),
+    ]
     umap: Annotated[bool, Option("Add a UMAP of the patients (needs the `umap` extra).", "", False)]
 
 

@@ -1,6 +1,8 @@
 """The user's templates and drug screen, read and tried against the cohort before any long work."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,13 +29,13 @@ class References:
     checksums: dict[str, str] = field(default_factory=dict)
 
 
-def load_references(cohort: Cohort, settings: Settings) -> References:
+def load_references(cohort: Cohort, view_options: Mapping[str, Mapping[str, Any]], settings: Settings) -> References:
     """Raises InputError if either cannot be read, or shares too few genes with the cohort."""
     if not (settings.templates or settings.drug_screen):
         return References()
     # There are no subtypes yet, and any two groups find the same expression.
     halves = pd.Series(np.arange(len(cohort.samples)) % 2, cohort.samples)
-    options = {name: ViewOptions(**changes) for name, changes in settings.view_options(cohort).items()}
+    options = {name: ViewOptions(**changes) for name, changes in view_options.items()}
     if (expression := find_expression(labelled_omics(cohort, halves, options))) is None:
         option = "--templates" if settings.templates else "--drug-screen"
         raise InputError(f"{option} needs the patients' expression. {NO_EXPRESSION}")

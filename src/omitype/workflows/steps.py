@@ -35,7 +35,14 @@ def with_selection(subtyping: Subtyping, study: Study) -> Subtyping:
 def describe(study: Study, subtyping: Subtyping, settings: Settings) -> analysis.Findings:
     """Every analysis of the report."""
     context = Context(
-        study.cohort, subtyping, study.clinical, settings, study.gene_sets, features=study.choice.features
+        study.cohort,
+        subtyping,
+        study.clinical,
+        settings,
+        study.gene_sets,
+        features=study.choice.features,
+        templates=study.references.templates,
+        drug_screen=study.references.drug_screen,
     )
     return describe_subtypes(context)
 

@@ -22,6 +22,7 @@ from omitype.io import sources
 from omitype.settings.values import Settings
 from omitype.workflows.choosing import Choice, choose
 from omitype.workflows.describing import require_describable
+from omitype.workflows.references import References, load_references
 
 # A Cohort, one input of `omitype.read`, or a list of them. Any stands for AnnData and MuData, which are optional.
 CohortInput: TypeAlias = Cohort | str | Path | Sequence[Any] | Any
@@ -53,6 +54,7 @@ class Study:
     gene_sets: Mapping[str, Mapping[str, Sequence[str]]]
     view_options: Mapping[str, Mapping[str, Any]]
     choice: Choice
+    references: References
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -92,7 +94,9 @@ def load_study(source: CohortInput, settings: Settings, features: Mapping[str, S
     checksums |= {file.name: checksum(file) for file in settings.features.values() if isinstance(file, Path)}
     checksums |= {file.name: checksum(file) for file in [settings.genes] if isinstance(file, Path)}
     options = view_options(cohort, changed, choice.features)
-    return Study(cohort, tuple(inputs), checksums, clinical, covariates, gene_sets, options, choice)
+    references = load_references(cohort, options, settings)
+    checksums |= references.checksums
+    return Study(cohort, tuple(inputs), checksums, clinical, covariates, gene_sets, options, choice, references)
 
 
 def view_options(

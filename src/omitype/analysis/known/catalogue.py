@@ -11,22 +11,27 @@ from omitype.core import genes, knowledge
 
 
 class Study(NamedTuple):
-    name: str
+    author: str
+    year: int
     cancer: str
     journal: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.author} {self.year}"
 
 
 # By the start of their sets' names in MSigDB.
 STUDIES = {
-    "VERHAAK_GLIOBLASTOMA": Study("Verhaak 2010", "glioblastoma", "Cancer Cell"),
-    "SMID_BREAST_CANCER": Study("Smid 2008", "breast cancer", "Cancer Research"),
-    "HOSHIDA_LIVER_CANCER_SUBCLASS": Study("Hoshida 2009", "liver cancer", "Cancer Research"),
-    "BOYAULT_LIVER_CANCER_SUBCLASS": Study("Boyault 2007", "liver cancer", "Hepatology"),
-    "CHIANG_LIVER_CANCER_SUBCLASS": Study("Chiang 2008", "liver cancer", "Cancer Research"),
-    "LINDGREN_BLADDER_CANCER": Study("Lindgren 2006", "bladder cancer", "Oncogene"),
-    "RICKMAN_HEAD_AND_NECK_CANCER": Study("Rickman 2008", "head and neck cancer", "Oncogene"),
-    "VALK_AML": Study("Valk 2004", "acute myeloid leukaemia", "New England Journal of Medicine"),
-    "ZHAN_MULTIPLE_MYELOMA": Study("Zhan 2006", "myeloma", "Blood"),
+    "VERHAAK_GLIOBLASTOMA": Study("Verhaak", 2010, "glioblastoma", "Cancer Cell"),
+    "SMID_BREAST_CANCER": Study("Smid", 2008, "breast cancer", "Cancer Research"),
+    "HOSHIDA_LIVER_CANCER_SUBCLASS": Study("Hoshida", 2009, "liver cancer", "Cancer Research"),
+    "BOYAULT_LIVER_CANCER_SUBCLASS": Study("Boyault", 2007, "liver cancer", "Hepatology"),
+    "CHIANG_LIVER_CANCER_SUBCLASS": Study("Chiang", 2008, "liver cancer", "Cancer Research"),
+    "LINDGREN_BLADDER_CANCER": Study("Lindgren", 2006, "bladder cancer", "Oncogene"),
+    "RICKMAN_HEAD_AND_NECK_CANCER": Study("Rickman", 2008, "head and neck cancer", "Oncogene"),
+    "VALK_AML": Study("Valk", 2004, "acute myeloid leukaemia", "New England Journal of Medicine"),
+    "ZHAN_MULTIPLE_MYELOMA": Study("Zhan", 2006, "myeloma", "Blood"),
 }
 _WORDS = re.compile(r"[A-Z]{5,}(?![A-Z]*1)|AND|LIKE")
 

@@ -21,7 +21,7 @@ _CELL_CYCLE = ("MKI67", "TOP2A", "CDK1", "CCNA2", "CCNB1", "CCNB2", "CDC20", "AU
 
 
 def find_resemblances(expression: GeneTable, cell_scores: pd.DataFrame | None) -> Findings:
-    """The tables `known_signatures` and `known_subtypes`."""
+    """The tables `resemblances` and `resemblance_subtypes`."""
     from scipy.special import ndtr
 
     about, every = signatures()
@@ -51,7 +51,7 @@ def find_resemblances(expression: GeneTable, cell_scores: pd.DataFrame | None) -
     table["resembles"] = is_sure & (table["auc"] >= MIN_AUC) & (table["agreement"] >= MIN_AGREEMENT)
     table["follows"] = table["signature"].map(_followed(scores, expression, cell_scores))
     table = keyed(table, omics=expression.name)
-    return Findings({"known_signatures": table, "known_subtypes": _closest(table, expression.omics.subtypes)})
+    return Findings({"resemblances": table, "resemblance_subtypes": _closest(table, expression.omics.subtypes)})
 
 
 def _score(expression: GeneTable, weights: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:

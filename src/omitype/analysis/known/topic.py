@@ -29,15 +29,15 @@ def _analyse(context: Context) -> Findings:
 
 
 def _charts(tables: Tables) -> Iterator[Chart]:
-    if not has(tables, "known_signatures") or not (table := tables["known_signatures"])["resembles"].any():
+    if not has(tables, "resemblances") or not (table := tables["resemblances"])["resembles"].any():
         return
     found = table[table["resembles"]].sort_values("difference", ascending=False, kind="stable")
     found = found.assign(turn=found.groupby("subtype").cumcount()).sort_values("turn", kind="stable")
     names = found.loc[found["turn"] < _MOST_PER_SUBTYPE, "signature"].unique()[:_MOST_DRAWN]
-    rows = table[table["signature"].isin([*names, *tables["known_subtypes"]["signature"]])]
+    rows = table[table["signature"].isin([*names, *tables["resemblance_subtypes"]["signature"]])]
     rows = rows.assign(score=rows["signature"], fdr_subtype=rows["fdr_subtype"].where(rows["resembles"]))
     yield Chart(
-        "known_signatures",
+        "resemblances",
         "Published signatures",
         "Each subtype's mean score, in standard deviations from the cohort's, for the signatures that some subtype "
         "resembles most. A dot marks a resemblance.",
@@ -47,15 +47,15 @@ def _charts(tables: Tables) -> Iterator[Chart]:
 
 def _build(results: Results) -> Iterator[Block]:
     yield from _templates(results)
-    if not results.has("known_signatures"):
+    if not results.has("resemblances"):
         yield results.missing("known", NO_EXPRESSION)
         return
-    table = results.tables["known_signatures"]
+    table = results.tables["resemblances"]
     tested = (
         f"{counted(table['signature'].nunique(), 'published signature')} had at least {resemblance.MIN_GENES} genes "
         f"in {table['omics'].iloc[0]}, from {listed(table['cancer'].unique())}."
     )
-    matches = [row for row in results.rows("known_subtypes") if cell_text(row.signature)]
+    matches = [row for row in results.rows("resemblance_subtypes") if cell_text(row.signature)]
     if not matches:
         yield Text(f"No subtype resembles a published signature. {tested}")
         return
@@ -88,9 +88,9 @@ def _closest(results: Results) -> Table:
             ]
             if cell_text(row.signature)
             else [SubtypeCell(row.subtype), "None", *[DASH] * 4]
-            for row in results.rows("known_subtypes")
+            for row in results.rows("resemblance_subtypes")
         ],
-        ["known_subtypes", "known_signatures"],
+        ["resemblance_subtypes", "resemblances"],
         "A signature from another cancer than yours shows a shared programme, and never the same subtype. A score "
         f"follows what it has a correlation of at least {resemblance.MIN_CORRELATION} with.",
         align="lll",
@@ -126,20 +126,19 @@ def _templates(results: Results) -> Iterator[Block]:
 
 
 def _methods(results: Results) -> Iterator[str]:
-    if results.has("known_signatures"):
-        table = results.tables["known_signatures"]
+    if results.has("resemblances"):
+        table = results.tables["resemblances"]
         yield (
             f"{counted(table['signature'].nunique(), 'signature')} of published subtypes from MSigDB gave scores in "
-            f"{table['omics'].iloc[0]}: the mean signed z-score of their genes, less each patient's mean over the genes "
-            f"of all signatures. A subtype resembled one if it scored higher than the rest (Wilcoxon test, AUC at "
-            f"least {resemblance.MIN_AUC}), those genes moved further than the others (z test), both at an FDR below "
-            f"{MAX_FDR}, and at least {percent(resemblance.MIN_AGREEMENT)} of them moved as published."
+            f"{table['omics'].iloc[0]}: the mean signed z-score of their genes, less each patient's mean over the "
+            f"genes of all signatures. A subtype resembled one if it scored higher than the rest (Wilcoxon test, AUC "
+            f"at least {resemblance.MIN_AUC}), those genes moved further than the others (z test), both at an FDR "
+            f"below {MAX_FDR}, and at least {percent(resemblance.MIN_AGREEMENT)} of them moved as published."
         )
         yield Citation("Liberzon et al. (2011), Molecular signatures database (MSigDB) 3.0, Bioinformatics")
-        named = {row.study for row in results.rows("known_subtypes", study_recurs=True)}
+        named = {row.study for row in results.rows("resemblance_subtypes", study_recurs=True)}
         for study in (study for study in STUDIES.values() if study.name in named):
-            author, year = study.name.split()
-            yield Citation(f"{author} et al. ({year}), on the subtypes of {study.cancer}, {study.journal}")
+            yield Citation(f"{study.author} et al. ({study.year}), {study.journal}")
     if results.has("template_calls"):
         yield (
             "Each patient was assigned to the supplied template with which their genes' z-scores correlated best, if "

@@ -10,11 +10,21 @@ from omitype.core import genes, knowledge
 IMMUNE, STROMAL = "Immune score", "Stromal score"
 MCP_COUNTER, DANAHER, CHECKPOINT, OVERALL = "MCP-counter", "Danaher", "checkpoint", "overall"
 # A cell type is scored if half its markers were measured, or this many.
-ENOUGH_MARKERS = 5
+ENOUGH_MARKERS = 3
 _STROMAL_CELLS = ("Fibroblasts", "Endothelial cells")
 _CHECKPOINTS = {
-    **{"PDCD1": "PD-1", "CD274": "PD-L1", "PDCD1LG2": "PD-L2", "CTLA4": "", "LAG3": "", "HAVCR2": "TIM-3"},
-    **{"TIGIT": "", "BTLA": "", "VSIR": "VISTA", "IDO1": "", "CD276": "B7-H3", "VTCN1": "B7-H4"},
+    "PDCD1": "PD-1",
+    "CD274": "PD-L1",
+    "PDCD1LG2": "PD-L2",
+    "CTLA4": "",
+    "LAG3": "",
+    "HAVCR2": "TIM-3",
+    "TIGIT": "",
+    "BTLA": "",
+    "VSIR": "VISTA",
+    "IDO1": "",
+    "CD276": "B7-H3",
+    "VTCN1": "B7-H4",
 }
 
 

@@ -1,6 +1,7 @@
 """The cell lines' expression."""
 
 import re
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -84,4 +85,6 @@ def _gene_column(table: TextTable) -> tuple[int, float]:
 
 
 def _gene_share(names: list[str]) -> float:
-    return float(genes.symbols(pd.Index(names, dtype=object)).notna().mean()) if names else 0.0
+    """A repeated word counts once, and a number for less: Yes is a gene's old name, and 12 an Entrez ID."""
+    known = genes.symbols(pd.Index(names, dtype=object)).notna()
+    return sum(0.6 if name.isdecimal() else 1 for name in set(compress(names, known))) / max(len(names), 1)

@@ -181,8 +181,8 @@ def _matched(part: Responses, index: LineIndex, profiled: pd.Index, origin: str)
     most = int(values.count().max()) if values.size else 0
     if len(values) < MIN_LINES <= min(len(part.values), len(profiled)):
         raise InputError(
-            f"--drug-screen: only {len(values)} cell lines of {part.origin} ({examples(part.lines[0])}) are in {origin} "
-            f"({examples(profiled)}). Use the same IDs, or add a list that gives both, such as DepMap's Model.csv."
+            f"--drug-screen: only {len(values)} cell lines of {part.origin} ({examples(part.lines[0])}) are in "
+            f"{origin} ({examples(profiled)}). Use the same IDs, or add a list of both, such as DepMap's Model.csv."
         )
     if most < MIN_LINES or len(values) > _MAX_LINES:
         raise InputError(

@@ -1,0 +1,1 @@
+"""Checks of the biology topics on real cohorts."""
