@@ -45,7 +45,7 @@ def findings(demo):
 
 def test_the_demo_gets_every_part(findings):
     assert not findings.failed
-    assert not findings.skipped
+    assert set(findings.skipped) == {"microenvironment"}  # Its panel of genes has few markers of normal cells.
     mutated = findings.tables["oncoprint"][["mutation:TP53", "mutation:CTNNB1"]].sum()
     assert mutated.min() >= 10  # The two commonest drivers of this cancer.
     assert findings.survival_p == findings.tables["survival_tests"]["p"][0] < 0.001

@@ -44,7 +44,7 @@ def test_a_subtype_or_split_of_stroma_or_purity_is_flagged():
     fit = Subtyping(labels.to_frame("subtype"), tables={"splits": splits}, levels=levels)
     clinical = pd.DataFrame({"Tumor purity": 0.7 - stroma / 20})
     tables, blocks, (lead, cells, purity) = shown(MICROENVIRONMENT, context_of(table, fit, clinical))
-    assert lead.text == "A has the highest stromal score."
+    assert lead.text == "A has the highest score for stromal cells."
     for caution in (cells, purity):
         assert caution.is_caution
         assert "A against the rest" in caution.text

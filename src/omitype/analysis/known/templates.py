@@ -12,6 +12,8 @@ from omitype.core.labels import UNCLASSIFIED, patient_table
 from omitype.core.notices import examples
 
 MIN_PER_CLASS = 5
+# The templates need half their genes, or this many.
+_ENOUGH_GENES = 20
 
 
 def measured_templates(templates: pd.DataFrame, expression: GeneTable) -> pd.DataFrame:
@@ -25,6 +27,11 @@ def measured_templates(templates: pd.DataFrame, expression: GeneTable) -> pd.Dat
             f"--templates: {expression.name} has {sizes.min()} of the {len(listed)} genes of '{name}' "
             f"({examples(listed)}), and a class needs {MIN_PER_CLASS}. Name human genes by symbol, Entrez ID or "
             "Ensembl ID, or leave that class out."
+        )
+    if len(measured) < min(_ENOUGH_GENES, len(templates) / 2):
+        raise InputError(
+            f"--templates: {expression.name} has only {len(measured)} of their {len(templates)} genes, too few to "
+            "call a patient by. Supply more of the transcriptome."
         )
     if len(alike := measured.columns[measured.T.duplicated(keep=False) | (measured.nunique() == 1)]):
         raise InputError(

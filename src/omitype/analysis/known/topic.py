@@ -121,7 +121,8 @@ def _templates(results: Results) -> Iterator[Block]:
         ],
         ["template_calls", "template_counts"],
         f"Bold: commoner than in the other subtypes, at an FDR below {MAX_FDR}. Calls are relative to this cohort, "
-        f"which should hold all the classes. Genes measured in {coverage[0].omics}: {measured}.",
+        "which must be of the templates' cancer and hold all their classes. "
+        f"Genes measured in {coverage[0].omics}: {measured}.",
     )
 
 

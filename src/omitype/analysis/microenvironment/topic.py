@@ -1,5 +1,6 @@
 """The microenvironment: its section, its figure and its Methods."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -11,10 +12,8 @@ from omitype.analysis.microenvironment.scores import (
     CHECKPOINT,
     DANAHER,
     ENOUGH_MARKERS,
-    IMMUNE,
     MCP_COUNTER,
     OVERALL,
-    STROMAL,
 )
 from omitype.analysis.microenvironment.summary import find_microenvironment
 from omitype.analysis.score_tests import SCORE_TEST_METHODS
@@ -67,21 +66,23 @@ def _lead(results: Results) -> Block:
     tests = results.tables["cell_tests"]
     highest = tests.sort_values("z", ascending=False, kind="stable").drop_duplicates("score")
     highest = highest[highest["significant"] & (highest["auc"] > 0.5) & (highest["source"] != CHECKPOINT)]
-    overall = highest[highest["source"] == OVERALL]
-    named = overall if len(overall) else highest.head(2)
+    cytotoxic = highest.index[highest["score"].str.startswith("Cytotoxic")][:1]
+    named = highest[(highest["source"] == OVERALL) | highest.index.isin(cytotoxic)]
+    named = (named if len(named) else highest.head(2)).sort_index()
     if len(named):
         claims = (
-            f"{subtype} has the highest {listed(map(_in_a_sentence, scores))}"
+            f"{subtype} has the highest score{'s' * (len(scores) > 1)} for {listed(map(_cells_of, scores))}"
             for subtype, scores in named.groupby("subtype", sort=False)["score"]
         )
-        return Finding(f"{', and '.join(claims)}.", leads=True)
+        return Finding(f"{'; '.join(claims)}.", leads=True)
     if (tests["significant"] & (tests["source"] != CHECKPOINT)).any():
         return Text("No subtype stands out as the richest in any cell type, though some differ from the rest.")
     return Text("No subtype differs clearly from the rest in its immune or stromal cells.")
 
 
-def _in_a_sentence(score: str) -> str:
-    return score.lower() if score in (IMMUNE, STROMAL) else f"score for {score}"
+def _cells_of(score: str) -> str:
+    """A score's cells, for a sentence. Capitals stay in names such as NK and Th1."""
+    return re.sub(r"^[A-Z](?=[a-z]{3})(?!reg)", lambda first: first[0].lower(), score.replace(" score", " cells"))
 
 
 def _cautions(results: Results) -> Iterator[Finding]:
