@@ -107,6 +107,12 @@ def test_diagnosis_is_the_start_unless_another_is_named():
     assert_right(interpret(frame.assign(os_days=DAYS + 5, os_event=EVENT)), DAYS + 5)
 
 
+def test_a_start_of_unknown_meaning_is_asked_for():
+    frame = dated(names=("date_of_biopsy", *NAMES[1:]))
+    option = re.search("--time '([^']+)'", said(interpret(frame)))[1]
+    assert_right(interpret(frame, time=option.replace("START", "date_of_biopsy")))
+
+
 @pytest.mark.parametrize(("form", "first"), [("%d/%m/%Y", "the day"), ("%m-%d-%Y", "the month")])
 def test_days_that_could_be_months_are_refused_with_a_remedy(form, first):
     start, end = (dates.map(lambda date: date.replace(day=8 + date.day % 5)) for dates in (START, END))
@@ -219,6 +225,13 @@ def test_the_survival_table_counts_where_two_disagree(study, time, event):
     assert_right(interpret(cohort.clinical))
     named = time if time != "Survival" else "Survival (clinical.csv)"
     assert_right(interpret(cohort.clinical, time=named), DAYS - 250, earlier)
+
+
+def test_another_table_does_not_hide_a_fault_in_the_survival_table(study):
+    survival = table(Survival=["about 300", *DAYS[1:]], Death=EVENT * 1)
+    cohort = study(survival=survival, clinical=table(os_days=DAYS + 90, os_event=EVENT * 1))
+    with pytest.raises(InputError, match="'about 300' is not a length of time"):
+        interpret(cohort.clinical)
 
 
 def test_tables_that_agree_in_other_units_pass_in_silence(study):

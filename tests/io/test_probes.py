@@ -45,7 +45,8 @@ def assignment(cell):
 
 LAYOUTS = {
     "GPL570.txt": "#ID = Probe Set ID\n#Gene Symbol = A gene symbol\nID\tGene Title\tGene Symbol\tENTREZ_GENE_ID\n"
-    + rows("{}\t\"5' end, of\t{}\t1"),
+    + rows('{}\t2",3-cyclic\t{}\t1'),
+    "saved.tsv": "ID\tGene Title\tGene Symbol\n" + rows('{}\t"a tab\tand a\nbreak"\t{}'),
     "GPL570.annot": "^Annotation\n!Annotation_platform = GPL570\n!platform_table_begin\nID\tGene title\tGene symbol\n"
     + rows("{}\tx\t{}", lambda cell: cell.replace(" ", ""))
     + "!platform_table_end\n^SAMPLE = GSM1\n1053_at\t1\t2\n",

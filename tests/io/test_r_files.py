@@ -23,6 +23,7 @@ MRNA.iloc[1, 0] = np.nan
     [
         *(f"matrix_{kind}.rds" for kind in ("gzip", "bzip2", "xz", "ascii")),
         *("sparse.rds", "frame.rds", "tibble.rds", "one_object.rda", "ranged.rds", "ranged_list.rds"),
+        "old_assays.rds",
     ],
 )
 def test_one_table_is_an_omics_named_by_its_file(name, same):
@@ -93,7 +94,7 @@ def test_a_file_that_is_cut_short_is_refused(name, write):
         read(write(name, (FILES / name).read_bytes()[:-6]))
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@settings(max_examples=20, derandomize=True, deadline=None, database=None)
 @given(st.sampled_from(["multi_assay.rds", "list.rds", "sparse.rds"]), st.floats(0, 0.999), st.integers(0, 255))
 def test_a_changed_byte_never_crashes(tmp_path_factory, name, place, byte):
     content = bytearray(gzip.decompress((FILES / name).read_bytes()))

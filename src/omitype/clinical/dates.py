@@ -79,7 +79,7 @@ def read_dates(table: pd.DataFrame, columns: Sequence[str], order: str | None, o
         return {name: Dates(numbers(table[name]).where(has_date(table[name])) // 1 * scale, kind) for name in columns}
     cells = {name: _parsed_column(table[name]) for name in columns}
     shown = {name: _order_shown(table[name], parsed) for name, parsed in cells.items()}
-    common = set(shown.values()) - {None}
+    common = set(filter(None, shown.values()))
     dates = {}
     for name, parsed in cells.items():
         own = shown[name] or order or (min(common) if len(common) == 1 else None) or _usual_order(name, parsed, option)

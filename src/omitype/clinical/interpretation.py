@@ -59,7 +59,8 @@ def interpret(
     else:
         choices = parse(table, time, event)
         if time or event:
-            chosen = _chosen(_set_aside_with(table, choices) + found, choices)
+            known = survival_in(table, choices.start) if choices.start else found
+            chosen = _chosen(_set_aside_with(table, choices) + known, choices)
             others = (each for each in found if each.time != chosen.time or chosen.event not in each.rivals)
             found = [chosen, *(other for other in others if other.name != chosen.name)]
         endpoints, notices = _endpoints(table, found, choices)
@@ -73,7 +74,7 @@ def interpret(
     return Clinical(tuple(endpoints), standard, source_of, other, (*notices, *said))
 
 
-def survival_in(table: pd.DataFrame) -> list[SurvivalColumns]:
+def survival_in(table: pd.DataFrame, start: str | None = None) -> list[SurvivalColumns]:
     """The endpoints of a table of tidy columns, going by their names and their cells."""
     # An empty column must not hide a filled one, but no deaths leave days_to_death rightly empty.
     filled = [name for name in table.columns if table[name].notna().any() or "death" in plain_name(name).split()[1:]]
@@ -81,7 +82,7 @@ def survival_in(table: pd.DataFrame) -> list[SurvivalColumns]:
     flags = [name for name in filled if _holds_codes(table[name])]
     vitals = [name for name in filled if tells_vital_status(table[name])]
     initials = [name for name in filled if has_vital_initials(table[name])]
-    return find_survival(filled, flags, vitals, initials, _dated(table[filled]))
+    return find_survival(filled, flags, vitals, initials, _dated(table[filled]), start)
 
 
 def _set_aside_with(table: pd.DataFrame, choices: Choices) -> list[SurvivalColumns]:
@@ -131,7 +132,7 @@ def _endpoints(
         advice = "Name them with --time and --event."
         if death or ends:
             span = f"{death or 'DEATH'},{','.join(ends) or 'LAST_CONTACT'}-{start or 'START'}"
-            advice = f"Dates need a start, an end for the dead and one for the living: --time '{span}', with --event."
+            advice = f"Dates need a start, an end for the dead and one for the living: --time '{span}'."
         return [], [Notice(f"No survival time and event were recognised. {advice}")]
     built: dict[str, tuple[Endpoint, list[Notice]]] = {}
     # Overall survival comes first, since the others are checked against it.

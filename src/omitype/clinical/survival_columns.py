@@ -128,12 +128,13 @@ def find_survival(
     vitals: Collection[str] = (),
     initials: Collection[str] = (),
     dated: Collection[str] = (),
+    start: str | None = None,
 ) -> list[SurvivalColumns]:
     """Every endpoint that has both a time and an event, overall survival first.
 
     `flags` are the columns that hold codes, so are no times even under a name such as `OS` or `survival`.
     `vitals` are those whose cells say who is dead and who is alive, and `initials` those whose letters may.
-    `dated` hold dates, which give overall survival where no lengths of time do.
+    `dated` hold dates, which give overall survival where no lengths of time do. `start` is the user's choice of them.
     """
     names = _Names(columns)
     if flags is None:  # only the names are known
@@ -151,7 +152,7 @@ def find_survival(
         if name == "os":
             overall = _overall(names, time, events, flags, sorted(vitals), sorted(initials))
             if overall is None or set(overall.used) & set(dated) or is_last_contact(overall.time):
-                overall = _from_dates(names, events, flags, sorted(vitals), dated, overall)
+                overall = _from_dates(names, events, flags, sorted(vitals), dated, start, overall)
             found += [overall] if overall else []
         elif time and events:
             found.append(SurvivalColumns(name, title, time, events[0], rivals=tuple(events[1:])))
@@ -202,9 +203,11 @@ def _from_dates(
     flags: Collection[str],
     vitals: list[str],
     dated: Collection[str],
+    start: str | None,
     otherwise: SurvivalColumns | None,
 ) -> SurvivalColumns | None:
-    start, death, ends = dated_span(dated)
+    likely, death, ends = dated_span(dated)
+    start = start or likely
     # A date under the name of a length of time is left to the user, unless a date of death bears it out.
     if not (start and ends) or (
         otherwise and not death and not (otherwise.time in dated and is_last_contact(otherwise.time))
@@ -213,11 +216,12 @@ def _from_dates(
     undated = _Names(column for column in names.stems if column not in dated)
     deaths, bare = _events_of_death(undated, [column for column in own if column not in dated], flags, vitals)
     times = [death, *ends] if death else ends[:1]
-    event, *rivals = deaths or ([None, *bare] if death else bare or [None])
-    if not (event or death):
+    if not (deaths or bare or death):
         return otherwise
+    # Beside dates of death, a plain `status` is the event only if it proves to mark them.
+    event, rivals = (None, bare) if death and not deaths else ((deaths or bare)[0], (deaths or bare)[1:])
     name, title = ("os", ENDPOINTS["os"][0]) if death or deaths else ("survival", "Survival")
-    return SurvivalColumns(name, title, times[0], event, tuple(times[1:]), tuple(filter(None, rivals)), start)
+    return SurvivalColumns(name, title, times[0], event, tuple(times[1:]), tuple(rivals), start)
 
 
 class _Names:

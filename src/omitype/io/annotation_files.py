@@ -15,7 +15,7 @@ from omitype.io import headers, limits, workbook
 from omitype.io.formats import r_data
 from omitype.io.frames import as_text
 from omitype.io.sources import Source
-from omitype.io.text import Line, text_lines
+from omitype.io.text import Line, text_lines, whole_rows
 
 # The best first. Agilent's GENE_NAME is a description, but it stands beside GENE_SYMBOL.
 _GENE_HEADERS = [
@@ -61,7 +61,7 @@ def genes_in(cell: str) -> list[str]:
 
 
 def _from_lines(origin: str, lines: Iterator[Line]) -> tuple[pd.DataFrame, str]:
-    texts = (line for _, line in lines if line.strip(_DELIMITERS))
+    texts = (line for _, line in whole_rows(origin, lines) if line.strip(_DELIMITERS))
     passed: list[str] = []
     for line in texts:
         if line.startswith(("!", "^")) or (line.startswith("#") and "=" in line):  # SOFT's and NetAffx's remarks
@@ -91,15 +91,14 @@ def _columns(origin: str, lines: Iterator[str], delimiter: str, header: list[str
     for line in lines:
         if line.startswith(_TABLE_END):
             break
-        # Line by line, since descriptions hold stray quotation marks.
-        is_plain = delimiter != " " and (delimiter == "\t" or '"' not in line)
+        is_plain = delimiter != " " and '"' not in line
         cells = (
             line.split(delimiter) if is_plain else next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         )
         if not kept:
             shift = int(len(cells) == len(header) + 1 and bool(cells[-1]) and any(header))  # R's row names
             kept = _wanted([""] * shift + header, gene_at + shift)
-        rows.append([cells[at].strip(' "') if at < len(cells) else "" for at in kept])
+        rows.append([cells[at].strip() if at < len(cells) else "" for at in kept])
         limits.require_within(origin, len(rows) * len(kept), limits.MAX_TEXT_CELLS, "cells of text")
     if not rows:
         raise InputError(f"--annotation: {origin} has a header but no probes. Download the full table.")

@@ -31,11 +31,12 @@ def read_experiment(value: RValue, part: Source, found: Found, renamed: dict[str
     """Add one assay as an omics, and what is known of its samples as clinical. A bare matrix is its own assay."""
     assays, about = _assays_and_samples(value)
     measured = [name for name in assays if not _NO_MEASUREMENT.search(plain_name(name))]
-    if not measured:
+    if assays and not measured:
         remedy = "In R, compute the values to cluster, as with minfi's getBeta(), and save that matrix."
         raise NotData(part.origin, f"has only the assays {examples(assays)}", remedy)
-    matrix = assays[measured[0]].matrix(part.origin)
-    if matrix is None and (table := assays[measured[0]].frame(part.origin)):
+    assay = assays[measured[0]] if assays else RValue()
+    matrix = assay.matrix(part.origin)
+    if matrix is None and (table := assay.frame(part.origin)):
         matrix = table[0].to_numpy(), list(map(str, table[0].index)), list(table[0].columns)
     if matrix is None or matrix[0].dtype == object or not matrix[0].size:
         raise NotData(part.origin, "holds no matrix of numbers", "In R, save as.matrix(assay(x)).")
@@ -90,8 +91,8 @@ def _assays_and_samples(value: RValue) -> tuple[dict[str, RValue], RValue]:
         assays = sorted(value["assayData"].items(), key=lambda item: (item[0] not in ("exprs", "betas"), item[0]))
         return dict(assays), value["phenoData"]["data"]
     if stored := value["assays"]:
-        # Before 2019, the assays were a field of a reference class.
-        listed = stored["data"] or dict(stored.items()).get("data", RValue())
+        # Before 2019, the assays were a field of a reference class, which keeps its value behind an accessor.
+        listed = stored["data"] or dict(stored.items()).get(".->data", RValue())
         return {name or str(at + 1): assay for at, (name, assay) in enumerate(listed.items())}, value["colData"]
     for kind in _LISTS.keys() & value.classes:
         members, (values, samples) = dict(value.items()), _LISTS[kind]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from omitype.io.annotation_files import from_frame, genes_in, r_table, read_anno
 from omitype.io.formats.r_data import is_r_file
 from omitype.io.sources import Source
 
-AnnotationInput = str | Path | pd.DataFrame | pd.Series | Mapping[str, str]
+AnnotationInput: TypeAlias = str | Path | pd.DataFrame | pd.Series | Mapping[str, str]
 
 # R's X before a digit, and the version of a transcript.
 _DECORATION = re.compile(r"^X(?=\d)|(?:(?<=^ENS[GT]\d{11})|(?<=^ENSMUS[GT]\d{11}))\.\d+$")
@@ -37,7 +38,8 @@ class Annotation:
 
     def cells_for(self, probes: list[str]) -> list[str] | None:
         """Each probe's cell of genes, going by the column that knows most; None unless it is the same array."""
-        wanted, best, most = set(probes), {}, 0
+        best: dict[str, str] = {}
+        wanted, most = set(probes), 0
         for at in range(self.table.shape[1] - 1):
             keys = _keys(self.table.iloc[:, at].tolist())
             if (n_known := len(wanted.intersection(keys))) > most:
@@ -67,7 +69,7 @@ def load_annotations(given: AnnotationInput | Sequence[AnnotationInput] | None) 
 
 def name_genes(cohort: Cohort, annotations: Sequence[Annotation]) -> None:
     """Give genes to each omics whose probes an annotation lists. Codes for missing values are gone by now."""
-    views, done = dict(cohort.views), set()
+    views, done = dict(cohort.views), set[str]()
     for annotation in annotations:
         cells = {name: annotation.cells_for(_keys(view.columns.tolist())) for name, view in cohort.views.items()}
         listed = {name: own for name, own in cells.items() if own is not None}

@@ -111,7 +111,8 @@ class RValue:
         """A data frame of R or Bioconductor, and its columns that hold lists, which are left out."""
         if "data.frame" not in self.classes and not self["nrows"]:
             return None
-        columns, nested = [], []
+        columns: list[tuple[str, np.ndarray]] = []
+        nested = []
         for name, column in self.items():
             if inner := column.matrix(origin):  # such as Surv(), which holds a time and a status
                 values, _, parts = inner

@@ -24,6 +24,7 @@ _INT, _TWO_INTS = struct.Struct(">i"), struct.Struct(">ii")
 # "R Internals", 1.8: an object starts with its type in the low byte of its flags.
 _HAS_ATTRIBUTES, _LEVELS_SHIFT = 1 << 9, 12
 _STRINGS, _RAW = RObjectType.STR.value, RObjectType.RAW.value
+_IN_BYTECODE = {RObjectType[name].value for name in ("BCODE", "BCREPREF", "BCREPDEF", "LANG", "LIST", "ATTRLANG")}
 _BASE_NAMESPACE, _UNBOUND = 250, 252
 
 
@@ -74,7 +75,7 @@ def decoded(text: bytes, levels: int) -> str:
 
 
 class _Parser(ParserXDR):
-    """rdata's parser, on a stream. It reads strings ten times as fast, and passes over three types that rdata lacks."""
+    """rdata's parser, on a stream. It reads strings ten times as fast, and gets past more of what is no table."""
 
     def __init__(self, origin: str, stream: Any) -> None:
         super().__init__(memoryview(b""), expand_altrep=True, altrep_constructor_dict=DEFAULT_ALTREP_MAP)
@@ -92,20 +93,21 @@ class _Parser(ParserXDR):
         buffer = values.view(np.uint8)
         for start in range(0, len(buffer), 1 << 24):
             block = buffer[start : start + (1 << 24)]
-            if self.file.readinto(block) < len(block):
+            if self.file.readinto(block.data) < len(block):
                 raise EOFError("it ends inside a vector")
         return values if values.dtype.isnative else values.byteswap(inplace=True).view(dtype)
 
     def parse_R_object(self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: Any = None) -> Any:
-        if info_int is not None:
+        if info_int in _IN_BYTECODE:
             return super().parse_R_object(reference_list, bytecode_rep_list, info_int)
+        # Any other type is only a mark before an ordinary object, whose compiled code has its own repetitions.
         flags = self.parse_int()
         kind = flags & 0xFF
         if kind not in (_STRINGS, _RAW):
             self.unread.append(RObjectType.NILVALUE.value if kind in (_BASE_NAMESPACE, _UNBOUND) else flags)
-            return super().parse_R_object(reference_list, bytecode_rep_list)
+            return super().parse_R_object(reference_list)
         value = self._strings() if kind == _STRINGS else self._parse_array(np.uint8)
-        attributes = self.parse_R_object(reference_list, bytecode_rep_list) if flags & _HAS_ATTRIBUTES else None
+        attributes = self.parse_R_object(reference_list) if flags & _HAS_ATTRIBUTES else None
         return RObject(RObjectInfo(RObjectType(kind), False, bool(attributes), False, 0, 0), value, attributes)
 
     def _strings(self) -> list[str | None]:

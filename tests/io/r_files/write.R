@@ -58,6 +58,15 @@ saveRDS(ranged(setNames(ranges, genes)), "ranged.rds")
 saveRDS(ranged(setNames(as(ranges, "GRangesList"), genes)), "ranged_list.rds")
 saveRDS(SummarizedExperiment(list(Meth = mrna, Unmeth = mrna)), "two_signals.rds")
 
+# Before 2019, and so in much published data, assays were held by a reference class.
+old <- SummarizedExperiment(mrna)
+# This has its layout and its nested compiled code, without the class's bulky definition.
+fields <- setClass("Assays2018", contains = "environment")()
+fields[[".->data"]] <- SimpleList(mrna)
+fields[["data"]] <- compiler::cmpfun(eval(bquote(function() .(helper)(1))))
+attr(old, "assays") <- fields
+saveRDS(old, "old_assays.rds")
+
 # Both assays call their columns s1, s2, ..., for different patients. The last of `protein` is P1's normal tissue.
 columns <- paste0("s", 1:6)
 tissue <- DataFrame(tissue = rep(c("Tumor", "Normal"), c(5, 1)), row.names = columns)

@@ -67,5 +67,7 @@ def joined(clinical: pd.DataFrame | None, moved: Mapping[str, pd.DataFrame]) -> 
     for name, table in moved.items():
         # Through text, so that 75.65 does not become 75.6500015.
         table = table.apply(lambda column: column.astype(str).astype(float) if column.dtype == "float32" else column)
-        clinical = table if clinical is None else clinical.join(table, how="outer", rsuffix=f" ({name})")
+        if clinical is not None:
+            table = table.rename(columns={column: f"{column} ({name})" for column in table if column in clinical})
+        clinical = table if clinical is None else clinical.join(table, how="outer")
     return clinical
