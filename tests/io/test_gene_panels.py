@@ -22,12 +22,12 @@ def study(write):
     write("data_cna.txt", "Hugo_Symbol\ta\tb\tc\nKMT2D\t0\t0\t2\nKRAS\t0\t-2\t0\nTP53\t0\t0\t0\n")
     write("data_gene_panel_small.txt", "stable_id: SMALL\ndescription: Two genes\ngene_list: TP53\tMLL4\tKMT2D\n")
     write("gene_panels/old.txt", "stable_id: OLD\ngene_list:\tKRAS2\tTP53\n")
-    matrix = "SAMPLE_ID\tmutations\tcna\na\tSMALL\tOLD\nb\tOLD\tNA\nc\tNA\tNA\nd\tSMALL\tNA\ne\tNA\tNA\n"
+    matrix = "SAMPLE_ID\tmutations\tcna\nA\tSMALL\tOLD\nb\tOLD\tNA\nc\tNA\tNA\nd\tSMALL\tNA\ne\tNA\tNA\n"
     return write("data_gene_panel_matrix.txt", matrix).parent
 
 
 def test_a_maf_keeps_each_mutation_once_with_its_class(write):
-    genome = read(write("m.maf", MAF), sample_map={"a": "Ann"}).genome
+    genome = read(write("m.maf", MAF.replace("Hugo_", "Hugo ")), sample_map={"a": "Ann"}).genome
     assert genome.build == "hg38"
     assert len(read({"m": pd.read_csv(write("m.maf", MAF), sep="\t")}).genome.variants) == 5
     assert genome.variants.to_numpy().tolist() == [

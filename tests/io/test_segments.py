@@ -24,6 +24,7 @@ LAYOUTS = {
     "bare numbers": (None, "{s}\t{number}\t{a}\t{b}\t9\t{log}"),
     "gdc": ("GDC_Aliquot\tChromosome\tStart\tEnd\tNum_Probes\tSegment_Mean", "{s}\tchr{c}\t{a}\t{b}\t9\t{log}"),
     "xena": ("sample\tchr\tstart\tend\tvalue", "{s}\tchr{c}\t{a}\t{b}\t{log}"),
+    "any order": ("seg.mean\tloc.end\tloc.start\tchrom\tID", "{log}\t{b}\t{a}\t{c}\t{s}"),
     "any last column": ("tumour\tchr\tfrom\tto\tlevel", "{s}\t{c}\t{a}\t{b}\t{log}"),
     "spreadsheet": ("Sample;Chr;Start;End;Log2 Ratio", "{s};{c};{a:_};{b:_};{log}"),
     "ascat": ("sample\tchr\tstartpos\tendpos\tnMajor\tnMinor", "{s}\t{c}\t{a}\t{b}\t{major}\t1"),
@@ -121,6 +122,7 @@ def test_where_only_changes_are_listed_the_rest_is_unchanged(write):
     [
         (text().replace("-1.0", "low"), "line 5, column seg.mean: 'low' is not a number"),
         (text(rows=[*ROWS, ("b", "2", 9 * MB, MB, 0)]), "line 7: the segment ends before it starts"),
+        (text(("chr\tstart\tend\tlog2\twho", "{c}\t{a}\t{b}\t{log}\t{s}")), "overlapping segments, as of several"),
         (text(("ID\tchr\tstart\tend\tp\tq\tr", "{s}\t{c}\t{a}\t{b}\t1\t2\t3")), "no column is known to be their copy"),
     ],
 )

@@ -1,6 +1,7 @@
 """Genes that only some patients were sequenced for. Clustered, they would sort the patients by gene panel."""
 
 from math import comb, log
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,9 @@ import pandas as pd
 from omitype.core.notices import Notice
 from omitype.preprocess.copy_number import neutral_copy_number
 from omitype.preprocess.options import Kind
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # Fewer patients cannot make a subtype, and do not cost the others any genes.
 MIN_PATIENTS, MIN_SHARE = 3, 0.03
@@ -84,24 +88,25 @@ def _silent_block(altered: np.ndarray, fewest: float) -> np.ndarray | None:
     The search starts from the leading axes of the departures from each gene's and patient's own rate, and from the
     patients with the fewest mutations.
     """
-    genes = np.flatnonzero(altered.any(axis=0))
-    hits = altered[:, genes][altered.any(axis=1)].astype(np.float32)
-    if len(genes) < _FEWEST_SILENT_GENES + _FEWEST_SHARED_GENES or len(hits) < 2 * fewest + _N_AXES:
-        return None
+    from scipy.sparse import csr_array, diags_array
     from sklearn.utils.extmath import randomized_svd
 
-    expected = np.outer(hits.sum(axis=1), hits.sum(axis=0) / hits.sum())
-    axes = randomized_svd((hits - expected) / np.sqrt(expected), _N_AXES, random_state=0)[0].T
+    genes = np.flatnonzero(altered.any(axis=0))
+    hits = csr_array(altered[altered.any(axis=1)], dtype=np.float32)[:, genes]
+    if len(genes) < _FEWEST_SILENT_GENES + _FEWEST_SHARED_GENES or hits.shape[0] < 2 * fewest + _N_AXES:
+        return None
     burdens = hits.sum(axis=1)
+    scaled = diags_array(burdens**-0.5) @ hits @ diags_array(hits.sum(axis=0) ** -0.5)
+    axes = randomized_svd(scaled, 1 + _N_AXES, random_state=0)[0].T[1:]  # The first is the rates themselves.
     starts = [*(axes > 0), *(axes < 0), *(burdens <= limit for limit in np.quantile(burdens, _LOW_BURDENS))]
     for start in starts:
         patients, silent = _settled(hits, start)
-        if fewest <= patients.sum() < len(hits) and _is_panel(hits, patients, silent):
+        if fewest <= patients.sum() < len(patients) and _is_panel(hits, patients, silent):
             return genes[silent]
     return None
 
 
-def _settled(hits: np.ndarray, patients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _settled(hits: "csr_array", patients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """In turn, the genes that the patients seldom have altered and the patients who seldom have those, until never."""
     burdens, totals = hits.sum(axis=1), hits.sum(axis=0)
     for step in range(_MAX_STEPS):
@@ -111,7 +116,7 @@ def _settled(hits: np.ndarray, patients: np.ndarray) -> tuple[np.ndarray, np.nda
     return patients, patients @ hits == 0
 
 
-def _is_panel(hits: np.ndarray, patients: np.ndarray, silent: np.ndarray) -> bool:
+def _is_panel(hits: "csr_array", patients: np.ndarray, silent: np.ndarray) -> bool:
     """Whether the block is beyond chance, and unlike a subtype's drivers or a difference in burden."""
     if silent.sum() < _FEWEST_SILENT_GENES or (~silent).sum() < _FEWEST_SHARED_GENES:
         return False

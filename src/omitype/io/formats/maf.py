@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from omitype.clinical.cells import is_missing
+from omitype.clinical.cells import is_missing, plain_name
 from omitype.cohort.genome import VARIANT_CLASSES, Build, Genome
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice
@@ -32,6 +32,7 @@ _CLASSES = {
     "splice": re.compile("splic"),
     "missense": re.compile("missense|nonsynonymous"),
 }
+_MAX_COLUMNS = 500
 # With the sample and the gene, these tell one mutation from another.
 _IDENTITY = (("Start_Position", "start"), ("Tumor_Seq_Allele2", "alt"))
 
@@ -48,11 +49,17 @@ def read(file: OpenFile, found: Found) -> None:
 
 def mutation_columns(table: TextTable) -> tuple[int, int, int | None] | None:
     """Positions of sample, gene and effect in a MAF or in one of Xena's mutation lists."""
-    effect = table.position("Variant_Classification", "effect")
-    gene, sample = table.position("Hugo_Symbol", "gene"), table.position("Tumor_Sample_Barcode")
+    effect = _position(table, "Variant_Classification", "effect")
+    gene, sample = _position(table, "Hugo_Symbol", "gene"), _position(table, "Tumor_Sample_Barcode")
     if sample is None and effect is not None:
-        sample = table.position("sample", "Sample_ID")
+        sample = _position(table, "sample", "Sample_ID")
     return None if sample is None or gene is None else (sample, gene, effect)
+
+
+def _position(table: TextTable, *names: str) -> int | None:
+    """The first of these columns, whatever stands between their words."""
+    header = [plain_name(name) for name in table.header[:_MAX_COLUMNS]]
+    return next((header.index(name) for name in map(plain_name, names) if name in header), None)
 
 
 @cache
@@ -76,8 +83,8 @@ class Mutations:
     def add(self, table: TextTable, sample: str | None = None) -> None:
         """Take in one file. `sample` replaces the IDs of a file that is known to hold just that sample."""
         sample_at, gene_at, effect_at = cast(tuple[int, int, int | None], mutation_columns(table))
-        start_at, allele_at = (table.position(*names) for names in _IDENTITY)
-        build_at = table.position("NCBI_Build")
+        start_at, allele_at = (_position(table, *names) for names in _IDENTITY)
+        build_at = _position(table, "NCBI_Build")
         listed = [line.partition(":")[2] for line in table.comments if line.startswith("#sequenced_samples:")]
         for sequenced in [sample] if sample else " ".join(listed).split():
             self.genes.setdefault(sequenced, set())

@@ -13,6 +13,7 @@ from omitype.core.notices import Notice
 from omitype.io import headers
 from omitype.io.copy_number import is_named_copy_number
 from omitype.io.formats import cbioportal
+from omitype.io.samples import loose
 from omitype.io.sources import Source, stem
 from omitype.io.tables import Found, Matrix, Panels
 from omitype.io.text import text_lines
@@ -81,7 +82,7 @@ def _is_matrix(source: Source) -> bool:
         return False
     with open_table(source) as table:
         is_numeric = any(re.fullmatch(r"-?\d*\.\d+|[01]", cell) for row in table.head for cell in row[1:])
-        return headers.is_sample_header(table.header[0]) and not is_numeric
+        return any(map(headers.is_sample_header, table.header)) and not is_numeric
 
 
 def _panel(source: Source) -> tuple[str, frozenset[str]] | None:
@@ -99,9 +100,13 @@ def _assignments(source: Source, profiles: Sequence[str], matrix: Matrix, found:
     with open_table(source) as table:
         if (at := table.position(*profiles)) is None:
             return {}
+        ids = next(place for place, name in enumerate(table.header) if headers.is_sample_header(name))
         rows = [table.cells(number, line, pad=True) for number, line in table.lines()]
-    assigned = {row[0]: row[at] for row in rows if not (is_missing(row[at]) or _WHOLE.fullmatch(row[at]))}
-    if {row[0] for row in rows}.isdisjoint(matrix.rows + matrix.columns):
+    labels = {*matrix.rows, *matrix.columns}
+    spelled = {loose(label): label for label in sorted(labels)}
+    listed = {row[ids] if row[ids] in labels else spelled.get(loose(row[ids]), row[ids]): row[at] for row in rows}
+    assigned = {each: panel for each, panel in listed.items() if not (is_missing(panel) or _WHOLE.fullmatch(panel))}
+    if labels.isdisjoint(listed):
         message = f"{source.origin} has none of the samples in {matrix.origin}, so its gene panels are not applied."
         found.notices.append(Notice(message, "caution"))
         return {}

@@ -100,6 +100,8 @@ def read_segments(source: Source, table: TextTable, sample: str | None = None) -
     if usable.empty:
         raise NotData(table.origin, "has no segment with a value on chromosomes 1 to 22, X or Y")
     _require_sense(table.origin, usable)
+    if columns.sample is None and _overlap(usable):
+        raise InputError(f"{table.origin} has overlapping segments, as of several samples. Call their column 'sample'.")
     header = " + ".join(table.header[at] for at in columns.values) if columns.has_header else "the last column"
     is_linear = not _LOG.search(plain_name(header)) and usable["value"].min() >= 0 and usable["value"].median() >= 0.5
     usable = usable.astype({"start": np.int64, "end": np.int64})
@@ -122,9 +124,7 @@ def _columns(table: TextTable) -> _Columns | None:
         return None
     if any(map(headers.is_feature_header, table.header[:chrom])):  # a table of genes that says where each lies
         return None
-    sample = next((at for at, name in enumerate(names) if headers.is_sample_header(name)), None)
-    named = [at for at in range(chrom) if _SAMPLE.fullmatch(names[at]) or _repeats(table, at)]
-    sample = next(iter(named), None) if sample is None else sample
+    sample = _sample_column(table, names, chrom)
     rank, value = next(((rank, at) for rank, each in enumerate(_VALUES) if (at := first(each)) is not None), (-1, None))
     values: tuple[int, ...] = () if value is None else (value,)
     if rank == 3:
@@ -136,6 +136,15 @@ def _columns(table: TextTable) -> _Columns | None:
         if not values and end < len(names) - 1 <= 5 and is_number(table.head[0][len(names) - 1]):
             values = (len(names) - 1,)
     return _Columns(sample, (chrom, start, end), values)
+
+
+def _sample_column(table: TextTable, names: list[str], chrom: int) -> int | None:
+    """By its header, unless an `ID` numbers the segments; else a column before the chromosome whose cells repeat."""
+    columns = range(len(names))
+    candidates = [at for at in columns if headers.is_sample_header(names[at])]
+    named = [at for at in columns if _SAMPLE.fullmatch(names[at])]
+    candidates += [at for at in named if _repeats(table, at) or not all(row[at].isdecimal() for row in table.head)]
+    return next(iter(candidates + [at for at in range(chrom) if _repeats(table, at)]), None)
 
 
 def _is_bare_row(cells: list[str]) -> bool:
@@ -189,6 +198,11 @@ def _numbers(table: TextTable, at: int, cells: pd.Series, are_positions: bool) -
                 "Leave the cell empty if it was not measured."
             ) from None
     return cells.map(values).astype(float)
+
+
+def _overlap(segments: pd.DataFrame) -> bool:
+    spans = segments.groupby("chrom").agg(start=("start", "min"), end=("end", "max"))
+    return bool((segments["end"] - segments["start"]).sum() > 1.5 * (spans["end"] - spans["start"]).sum())
 
 
 def _require_sense(origin: str, segments: pd.DataFrame) -> None:
