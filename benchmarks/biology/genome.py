@@ -21,7 +21,9 @@ from omitype.subtyping.subtypes import Subtyping
 
 def tables_of(cohort, labels):
     context = Context(cohort, Subtyping(labels.dropna().to_frame("subtype")), None, load_settings(jobs=1))
-    for analyse in (lambda context: find_markers(context.omics), describe_genome, link_omics):
+    marked = [each for each in context.omics if each.layer != "copy_number"]  # These topics read no others.
+    context.tables.update(find_markers(marked).tables)
+    for analyse in (describe_genome, link_omics):
         context.tables.update(analyse(context).tables)
     return context.tables
 
@@ -82,7 +84,7 @@ def shuffled(names, n_shuffles):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("check", choices=["known", "shuffled"])
-    parser.add_argument("--cohorts", nargs="+", default=["ucec_cptac", "coad_cptac", "nci60", "brca"])
+    parser.add_argument("--cohorts", nargs="+", default=["nci60", "coad_cptac", "ucec_cptac", "brca"])
     parser.add_argument("--shuffles", type=int, default=100)
     arguments = parser.parse_args()
     known() if arguments.check == "known" else shuffled(arguments.cohorts, arguments.shuffles)

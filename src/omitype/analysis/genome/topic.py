@@ -80,6 +80,8 @@ def _event_findings(results: Results) -> Iterator[str]:
 
 
 def _coverage(row: Any) -> str:
+    if not row.n_patients:
+        return f"There is no burden in {row.omics}, since too few of its features were measured in all the patients."
     used = "all" if row.n_used == row.n_features else f"{count(row.n_used)} of the"
     source = f"{used} {count(row.n_features)} features of {row.omics}"
     if row.measure == "mutations":
@@ -134,8 +136,8 @@ def _arms(arms: list[Any]) -> Table:
 
 
 def _methods(results: Results) -> Iterator[str]:
-    for row in results.rows("genome_coverage", measure="mutations"):
-        territory = results.has("burden") and "mutations_per_mb" in results.tables["burden"]
+    for row in (row for row in results.rows("genome_coverage", measure="mutations") if row.n_patients):
+        territory = "mutations_per_mb" in results.tables["burden"]
         per_mb = f", also divided by {results.summary['settings']['territory']:g} Mb" if territory else ""
         yield f"Burden was the number of {row.unit} among {count(row.n_used)} features of {row.omics}{per_mb}."
     for row in results.rows("genome_coverage", measure="fraction_altered"):
