@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from omitype.analysis.across.figures import CAUSES, link_charts
 from omitype.analysis.across.links import MIN_CORRELATION
 from omitype.analysis.across.mirna import MIN_TARGETS
@@ -12,7 +14,7 @@ from omitype.analysis.topics import Topic
 from omitype.figures.chart import records, where
 from omitype.figures.text import DASH, decimal, p_value
 from omitype.report.blocks import Block, Citation, Details, Finding, Results, Section, SubtypeCell, Table, Text
-from omitype.report.wording import cell_text, count, counted, listed
+from omitype.report.wording import cell_text, count, listed
 
 _MOST_ROWS, _PER_SUBTYPE = 40, 3
 
@@ -40,20 +42,30 @@ def _finding(results: Results, row: Any) -> str:
     links = where(results.tables, name, omics=row.omics, significant=True)
     if links.empty:
         return ""
-    if row.layer == "mirna":
-        best, n = links.iloc[0], links["cause"].nunique()
-        level = "high" if best["difference_cause"] > 0 else "low"
-        verb = "moves against its targets:" if n == 1 else "move against their targets, led by"
-        return f"{counted(n, 'marker miRNA')} {verb} {best['cause']}, which is {level} in {best['subtype']}."
+    return _mirna_finding(links) if row.layer == "mirna" else _gene_finding(links, CAUSES[row.layer])
+
+
+def _mirna_finding(links: pd.DataFrame) -> str:
+    best, n = links.iloc[0], links["cause"].nunique()
+    leading = f"{best['cause']}, which is {'high' if best['difference_cause'] > 0 else 'low'} in {best['subtype']}"
+    return (
+        f"{leading}, moves against its targets."
+        if n == 1
+        else f"{n} miRNAs move against their targets, led by {leading}."
+    )
+
+
+def _gene_finding(links: pd.DataFrame, cause: str) -> str:
     n, subtype = links["gene"].nunique(), links["subtype"].value_counts(sort=False).idxmax()
     own = links[links["subtype"] == subtype]
     if n == 1:
-        return f"{own['gene'].iloc[0]}, a marker of {subtype}, follows its own {CAUSES[row.layer]}."
-    arms = own["arm"].value_counts() if row.layer == "copy_number" else ()
-    mostly = f", most of them on {arms.index[0]}" if len(arms) and 2 * arms.iloc[0] > len(own) > 2 else ""
+        return f"{own['gene'].iloc[0]}, a marker of {subtype}, follows its own {cause}."
+    arms = own.reindex(columns=["arm"])["arm"].value_counts()
+    mostly = f", mostly on {arms.index[0]}" if len(arms) and 2 * arms.iloc[0] > len(own) > 2 else ""
+    share = "all" if len(own) == n else count(len(own))
     return (
-        f"{count(n)} marker genes follow their own {CAUSES[row.layer]}; {subtype} has {count(len(own))}{mostly}"
-        f" ({listed(own['gene'].head(3))}{' among them' if len(own) > 3 else ''})."
+        f"{count(n)} marker genes follow their own {cause}, {share} of them in {subtype}{mostly} "
+        f"({'led by ' if len(own) > 3 else ''}{listed(own['gene'].head(3))})."
     )
 
 

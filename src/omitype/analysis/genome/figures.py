@@ -38,13 +38,14 @@ def burden_charts(tables: Tables) -> Iterator[Chart]:
 
 def profile_charts(tables: Tables) -> Iterator[Chart]:
     if has(tables, "genome_profile"):
+        arms = where(tables, "arms", significant=True)
+        marks = f" A black bar marks an arm whose gain or loss is commoner than in the rest (FDR below {MAX_FDR})."
         yield Chart(
             "copy_number",
             "Gains and losses along the genome",
             "The share of each subtype's patients with a gain (up) or a loss (down) in each cytoband, from 0 to 100%. "
-            f"A black bar marks an arm whose gain or loss is commoner than in the rest, with an FDR below {MAX_FDR}. "
-            "Bands that were not measured have no baseline.",
-            partial(_profiles, tables["genome_profile"], where(tables, "arms", significant=True), colours_of(tables)),
+            "Bands that were not measured have no baseline." + (marks if len(arms) else ""),
+            partial(_profiles, tables["genome_profile"], arms, colours_of(tables)),
         )
 
 
@@ -52,7 +53,7 @@ def _burden(burden: pd.DataFrame, titles: Mapping[str, str], notes: Mapping[str,
     page = FigurePage(PAGE if len(titles) > 1 or len(colours) > 12 else COLUMN)
     step = page.width / len(titles)
     for index, (measure, title) in enumerate(titles.items()):
-        axes = page.axes(index * step + 0.48, 0.26, step - 0.6, 1.35)
+        axes = page.axes(index * step + 0.48, 0.34, step - 0.6, 1.35)
         values = by_subtype(burden, measure)
         if measure == "mutations":
             draw_boxes(axes, {name: np.log10(1 + counts) for name, counts in values.items()}, colours)
@@ -65,8 +66,8 @@ def _burden(burden: pd.DataFrame, titles: Mapping[str, str], notes: Mapping[str,
             draw_boxes(axes, values, colours)
             axes.set_ylim(-0.02, min(max(burden[measure].max() * 1.05, 0.1), 1.02))
             axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
-        page.title(index * step + 0.48, 0.1, title, step - 0.6, notes.get(measure, ""))
-    return page.finish(1.69 + room_below(axes))
+        page.title(index * step + 0.48, 0.1, title, step - 0.6, subtitle=notes.get(measure, ""))
+    return page.finish(1.77 + room_below(axes))
 
 
 def _profiles(profile: pd.DataFrame, arms: pd.DataFrame, colours: Colours) -> Figure:

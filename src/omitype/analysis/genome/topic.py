@@ -13,7 +13,7 @@ from omitype.analysis.markers.figures import mutation_charts
 from omitype.analysis.topics import Topic
 from omitype.figures.chart import records
 from omitype.figures.text import DASH, number, p_value, percent
-from omitype.report.blocks import Block, Finding, Results, Section, SubtypeCell, Table, Text
+from omitype.report.blocks import Block, Details, Finding, Results, Section, SubtypeCell, Table, Text
 from omitype.report.wording import cell_text, count, listed
 
 _MOST_ARMS, _MOST_SUBTYPES = 30, 4
@@ -39,12 +39,12 @@ def _build(results: Results) -> Iterator[Block]:
     yield Text(" ".join(map(_coverage, results.rows("genome_coverage"))))
     if results.has("genome_subtypes"):
         yield _by_subtype(results)
-    yield from figures.burden_charts(results.tables)
     if results.rows("genome_coverage", measure="mutations"):
         yield from mutation_charts(results.tables)
     yield from figures.profile_charts(results.tables)
-    if arms := results.rows("arms", significant=True):
-        yield _arms(arms)
+    arms = results.rows("arms", significant=True)
+    if details := [*figures.burden_charts(results.tables), *([_arms(arms)] if arms else [])]:
+        yield Details("Each patient's burden" + (", and the tests by arm" if arms else ""), details)
 
 
 def _burden_findings(results: Results) -> Iterator[str]:
@@ -131,7 +131,6 @@ def _arms(arms: list[Any]) -> Table:
         "Fisher's exact test, corrected over all arms, both changes and all subtypes."
         + (f" The {_MOST_ARMS} largest differences of {len(arms)} are shown." if len(arms) > _MOST_ARMS else ""),
         align="lll",
-        folded=True,
     )
 
 

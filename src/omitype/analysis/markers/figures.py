@@ -50,9 +50,8 @@ def mutation_charts(tables: Tables) -> Iterator[Chart]:
         yield Chart(
             "oncoprint",
             "Alterations by subtype",
-            f"Each column is a patient{_sampled(tables, 'oncoprint')}. On the right are the share of all patients with "
-            "the alteration, and the colour of the subtype that it marks most surely by being commoner there, or "
-            "rarer, with the FDR of that subtype against the rest."
+            f"Each column is a patient{_sampled(tables, 'oncoprint')}. On the right is the share of all patients with "
+            "the alteration and, if it marks a subtype by being commoner or rarer there, that subtype's colour and FDR."
             + (" Known drivers are in bold." if any(features.get("driver", ())) else "")
             + (" White means not measured." if tables["oncoprint"].isna().any(axis=None) else ""),
             partial(_oncoprint, tables["oncoprint"], features, tables.get("oncoprint_classes"), colours_of(tables)),
