@@ -84,7 +84,7 @@ class CopyNumber:
             by_name = np.argsort(self.omics.name_rank)
             own = pd.Series(by_name, self.omics.genes[by_name])
             return own[~own.index.duplicated()].reindex(symbols, fill_value=-1).to_numpy()
-        places = gene_places(self.build).reindex(symbols, fill_value=0)
+        places = gene_places(self.build)[["chrom", "at"]].reindex(symbols, fill_value=0)
         held = pd.Series(self.loci["feature"].to_numpy(), _along(self.loci["chrom"], self.loci["at"]) // _STEP)
         return held.reindex(_along(places["chrom"], places["at"]) // _STEP, fill_value=-1).to_numpy()
 
@@ -109,7 +109,7 @@ def gene_places(build: str) -> pd.DataFrame:
 def _place(omics: LabelledOmics, stated: str | None) -> CopyNumber | None:
     build, named_by = stated or _BUILDS[0], "genes"
     if 2 * omics.genes.notna().sum() >= len(omics.features):
-        places = gene_places(build).reindex(omics.genes, fill_value=0).reset_index(drop=True)
+        places = gene_places(build)[["chrom", "at"]].reindex(omics.genes, fill_value=0).reset_index(drop=True)
         spans = places.assign(start=places["at"], end=places["at"] + 1)
     elif len(bins := bin_positions(omics.features)):
         spans = bins.assign(chrom=AUTOSOMES.get_indexer(pd.Index(bins["chrom"])) + 1)

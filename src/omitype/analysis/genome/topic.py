@@ -43,7 +43,8 @@ def _build(results: Results) -> Iterator[Block]:
         yield from mutation_charts(results.tables)
     yield from figures.profile_charts(results.tables)
     arms = results.rows("arms", significant=True)
-    if details := [*figures.burden_charts(results.tables), *([_arms(arms)] if arms else [])]:
+    details: list[Block] = [*figures.burden_charts(results.tables), *([_arms(arms)] if arms else [])]
+    if details:
         yield Details("Each patient's burden" + (", and the tests by arm" if arms else ""), details)
 
 
