@@ -52,6 +52,8 @@ nav:
       - statistics.md
   - Biology:
       - biology/genome.md
+      - biology/pathways.md
+      - biology/networks.md
   - Reference:
       - reference/commands.md
       - reference/settings.md

@@ -40,6 +40,7 @@ def fitted():
     tables["pathways"] = pd.DataFrame(
         {"omics": PATH, "collection": FORMULA, "subtype": ["S1", "S2", "S1"], "direction": ["up", "up", "down"]}
         | {"term": NAMES[:3], "gene_ratio": [0.1, 0.4, 0.2], "p": 1e-5, "fdr": [0.04, 1e-9, 0.01], "redundant_with": ""}
+        | {"genes": "a, b"}
     )
     steps = {"step": range(20), "loss": np.linspace(2, 1, 20)}
     tables["training"] = pd.DataFrame({"method": "dilcr", "stage": "pretraining", "term": "kl"} | steps)

@@ -2,8 +2,10 @@
 
 from omitype.analysis.agreement.summary import compare_with_truth, known_subtypes
 from omitype.analysis.association import batch_notice, compare_clinical, count_enriched, followed_batches
+from omitype.analysis.expression import find_expression
 from omitype.analysis.findings import Findings
 from omitype.analysis.markers import find_markers
+from omitype.analysis.networks import find_networks
 from omitype.analysis.omics import labelled_omics
 from omitype.analysis.pathways import find_pathways
 from omitype.analysis.structure import describe_structure
@@ -17,7 +19,9 @@ __all__ = [
     "compare_with_truth",
     "count_enriched",
     "describe_structure",
+    "find_expression",
     "find_markers",
+    "find_networks",
     "find_pathways",
     "followed_batches",
     "known_subtypes",

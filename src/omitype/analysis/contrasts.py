@@ -86,6 +86,10 @@ class GroupStatistics:
         n = self.n[:, index]
         return (self.rank_sum[:, index] - n * (n + 1) / 2) / np.maximum(n * (self.n.sum(axis=1) - n), 1)
 
+    def rank_sum_p(self) -> np.ndarray:
+        """Features x groups: Wilcoxon's p against the rest. It holds for skewed values, as Welch's does not."""
+        return two_sided_p(_standardised(self.rank_sum, self.n, self.n.sum(axis=1, keepdims=True)))
+
     def against_rest(self, index: int) -> pd.DataFrame:
         """One row per feature, with the columns of the `markers` table. Untestable features have no `auc`."""
         own, rest = self.group(index), self.rest(index)
@@ -120,6 +124,34 @@ def welch(first: Moments, second: Moments) -> pd.DataFrame:
     return pd.DataFrame({"difference": difference, "t": t, "p": p, "fdr": fdr(p)})
 
 
+def student_t(first: Moments, second: Moments) -> np.ndarray:
+    """With a pooled variance, which a small group that happens to be uniform cannot shrink. NaN where not tested."""
+    difference, total = first.mean - second.mean, first.n + second.n
+    with np.errstate(divide="ignore", invalid="ignore"):
+        # Two constant groups would give an infinite t.
+        variance = np.maximum((first.squares + second.squares) / (total - 2), 1e-4 * difference**2)
+        t = difference / np.sqrt(variance * total / (first.n * second.n))
+    return np.where(first.well_measured & second.well_measured, t, np.nan)
+
+
+def rank_sum_z(values: np.ndarray, group: np.ndarray, k: int) -> np.ndarray:
+    """Features x groups: Wilcoxon's z of each group against the rest, in patients x features without gaps."""
+    by_feature = np.ascontiguousarray(values.T, dtype=np.float32)
+    rank_sum = _ranks(by_feature, np.isnan(by_feature), group, k)[2]
+    return _standardised(rank_sum, np.bincount(group, minlength=k), len(group))
+
+
+def two_sided_p(z: np.ndarray) -> np.ndarray:
+    from scipy.special import ndtr
+
+    return never_zero(2 * ndtr(-np.abs(z)))
+
+
+def _standardised(rank_sum: np.ndarray, n: np.ndarray, total: np.ndarray | int) -> np.ndarray:
+    """Ties would lessen the variance, so leaving them out errs on the safe side."""
+    return (rank_sum - n * (total + 1) / 2) / np.sqrt(np.maximum(n * (total - n), 1) * (total + 1) / 12)
+
+
 def fisher_p(
     altered: np.ndarray, size: np.ndarray, all_altered: np.ndarray, total: np.ndarray, odds: np.ndarray | None = None
 ) -> np.ndarray:
@@ -143,10 +175,10 @@ def fisher_p(
     return never_zero(p[which.ravel()])
 
 
-def _rank_summaries(
+def _ranks(
     by_feature: np.ndarray, gaps: np.ndarray, group: np.ndarray, k: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each group's sum of mid-ranks, and the NMI between the groups and k equally filled bins of the ranks."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each feature's mid-ranks in rising order, the (feature, group) cell of each, and each group's sum of them."""
     n_features, n = by_feature.shape
     # A plain sort is several times faster than an argsort, so each group rides in the low bits of its value,
     # as an integer that orders like the float. Adding zero turns -0 into 0. Gaps sort last, as group k.
@@ -163,7 +195,15 @@ def _rank_summaries(
     ranks = np.repeat(starts + (lengths + 1) / 2, lengths).reshape(keys.shape)
     ranks -= n * np.arange(n_features)[:, None]
     rank_sum = np.bincount(cell.ravel(), ranks.ravel(), n_features * (k + 1)).reshape(-1, k + 1)[:, :k]
+    return ranks, cell, rank_sum
 
+
+def _rank_summaries(
+    by_feature: np.ndarray, gaps: np.ndarray, group: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's sum of mid-ranks, and the NMI between the groups and k equally filled bins of the ranks."""
+    n_features, n = by_feature.shape
+    ranks, cell, rank_sum = _ranks(by_feature, gaps, group, k)
     known = np.maximum(n - gaps.sum(axis=1, keepdims=True), 1)
     bins = np.minimum(((ranks - 0.5) * (k / known)).astype(np.intp), k - 1)
     counts = np.bincount((cell * k + bins).ravel(), minlength=n_features * (k + 1) * k).reshape(-1, k + 1, k)[:, :k]

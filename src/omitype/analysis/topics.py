@@ -32,6 +32,7 @@ REGISTRY: list[tuple[str, Sequence[Page]]] = [
     ("omitype.analysis.genome.topic:GENOME", ["subtypes"]),
     ("omitype.analysis.across.topic:ACROSS", ["subtypes"]),
     ("omitype.analysis.pathways.topic:PATHWAYS", ["subtypes"]),
+    ("omitype.analysis.networks.topic:NETWORKS", ["subtypes"]),
     ("omitype.analysis.microenvironment.topic:MICROENVIRONMENT", ["subtypes"]),
     ("omitype.analysis.known.topic:KNOWN", ["subtypes"]),
     ("omitype.analysis.drugs.topic:DRUGS", ["subtypes"]),

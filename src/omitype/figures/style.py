@@ -31,6 +31,8 @@ CATEGORY_COLOURS = (
 SEQUENTIAL = LinearSegmentedColormap.from_list("sequential", ["#f7f9fb", "#a9bfd1", "#4f7599", "#132c47"])
 ORDERED = LinearSegmentedColormap.from_list("ordered", ["#f0d9a0", "#d99a6c", "#a4586b", "#3f2f5b"])
 DIVERGING = matplotlib.colormaps["RdBu_r"].with_extremes(bad=PALE)
+# Not red and blue, which read as more and less active.
+METHYLATION = matplotlib.colormaps["PRGn_r"].with_extremes(bad=PALE)
 
 # matplotlib keeps one set of settings for all threads.
 _SETTINGS_LOCK = threading.RLock()

@@ -1,9 +1,10 @@
 """Collections of gene sets as sparse tables of membership."""
 
+import gzip
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import as_file, files
+from importlib.resources import files
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -11,13 +12,15 @@ import numpy as np
 import pandas as pd
 
 from omitype.core import genes
-from omitype.io import read_gene_sets
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 GeneSets = Mapping[str, Sequence[str]]
 BUNDLED = {"Hallmark": "hallmark", "Reactome": "reactome", "GO BP": "go_bp", "GO MF": "go_mf", "GO CC": "go_cc"}
+GENE_ONTOLOGY = ("GO BP", "GO MF", "GO CC")
+# Trees, in which a term shares its genes with its parents and children.
+NESTED = ("Reactome", *GENE_ONTOLOGY)
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,13 @@ class Collection:
         fitting = (sizes >= min_size) & (sizes <= max_size)
         return Collection(self.name, self.terms[fitting], self.genes[kept], members[fitting])
 
+    def members_among(self, genes: pd.Index) -> "csr_array":
+        """`members` with a column for each of `genes`, which include all of the collection's."""
+        from scipy.sparse import csr_array
+
+        columns = genes.get_indexer(self.genes).astype(np.int32)[self.members.indices]
+        return csr_array((self.members.data, columns, self.members.indptr), shape=(len(self.terms), len(genes)))
+
 
 def gene_keys(names: pd.Index, symbols: pd.Index) -> pd.Index:
     """The symbol, or failing that the name in upper case, so that sets of miRNAs or mouse genes match too."""
@@ -58,5 +68,7 @@ def gene_keys(names: pd.Index, symbols: pd.Index) -> pd.Index:
 
 @cache
 def bundled_collection(name: str) -> Collection:
-    with as_file(files("omitype") / "data" / "genesets" / f"{BUNDLED[name]}.gmt.gz") as path:
-        return Collection.of(name, read_gene_sets(path))
+    """Our own files need none of the checks that a user's get, which take longer than the analysis."""
+    packed = (files("omitype") / "data" / "genesets" / f"{BUNDLED[name]}.gmt.gz").read_bytes()
+    lines = (line.split("\t") for line in gzip.decompress(packed).decode().splitlines())
+    return Collection.of(name, {line[0]: line[2:] for line in lines})

@@ -5,11 +5,11 @@ import pandas as pd
 
 from omitype.analysis.contrasts import MAX_FDR
 from omitype.analysis.pathways.collections import Collection
+from omitype.analysis.pathways.redundancy import better_twins
 from omitype.analysis.permutation import fdr, never_zero
 
 N_LISTED = 50
 _MIN_OVERLAP = 2
-_REDUNDANT_JACCARD = 0.5
 
 
 def over_represented(collection: Collection, markers: pd.Index, n_background: int) -> pd.DataFrame:
@@ -23,8 +23,8 @@ def over_represented(collection: Collection, markers: pd.Index, n_background: in
     if not len(found):
         return pd.DataFrame()
     found = found[np.argsort(p[found], kind="stable")][:N_LISTED]
-    hits = collection.members[found][:, is_marker].toarray()
     names = collection.genes[is_marker].to_numpy()
+    hits = [names[row > 0] for row in collection.members[found][:, is_marker].toarray()]
     columns = {
         "term": collection.terms[found],
         "rank": np.arange(len(found)) + 1,
@@ -36,8 +36,8 @@ def over_represented(collection: Collection, markers: pd.Index, n_background: in
         "fold_enrichment": overlap[found] / n_markers / (size[found] / n_background),
         "p": p[found],
         "fdr": adjusted[found],
-        "redundant_with": _better_twins(hits, collection.terms[found]),
-        "genes": [", ".join(names[row > 0]) for row in hits],
+        "redundant_with": better_twins(hits, collection.terms[found]),
+        "genes": list(map(", ".join, hits)),
     }
     return pd.DataFrame(columns)
 
@@ -55,17 +55,3 @@ def hypergeometric_tail(overlap: np.ndarray, size: np.ndarray, n_drawn: int, n_a
     log_chance = np.where(np.min(cells, axis=0) >= 0, -log_factorial[np.maximum(cells, 0)].sum(axis=0), -np.inf)
     tails = np.exp(log_chance - log_chance.max(axis=1, keepdims=True))[:, ::-1].cumsum(axis=1)[:, ::-1]
     return never_zero(tails[which, overlap] / tails[which, 0])
-
-
-def _better_twins(hits: np.ndarray, terms: pd.Index) -> np.ndarray:
-    """For each term, the better term that is kept and has much the same markers, or None."""
-    shared = hits.astype(np.float32) @ hits.T.astype(np.float32)
-    own = np.diag(shared)
-    alike = shared >= _REDUNDANT_JACCARD * (own[:, None] + own - shared)
-    twins = np.full(len(terms), None, dtype=object)
-    kept = np.zeros(len(terms), dtype=bool)
-    for row in range(len(terms)):
-        better = np.flatnonzero(alike[row] & kept)
-        kept[row] = not len(better)
-        twins[row] = None if kept[row] else terms[better[0]]
-    return twins

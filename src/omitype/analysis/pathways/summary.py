@@ -1,27 +1,34 @@
 """Every pathway table."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from omitype.analysis.expression import MIN_GENES, GeneTable, find_expression
 from omitype.analysis.findings import Findings, all_keyed, keyed, stacked
-from omitype.analysis.markers.continuous import ranked
-from omitype.analysis.markers.rule import marker_contrast
-from omitype.analysis.omics import LabelledOmics
-from omitype.analysis.pathways.collections import BUNDLED, Collection, GeneSets, bundled_collection, gene_keys
+from omitype.analysis.marker_genes import marker_genes
+from omitype.analysis.omics import LabelledOmics, joined_groups
+from omitype.analysis.pathways.activities import pathway_activities
+from omitype.analysis.pathways.collections import (
+    BUNDLED,
+    GENE_ONTOLOGY,
+    Collection,
+    GeneSets,
+    bundled_collection,
+    gene_keys,
+)
+from omitype.analysis.pathways.digest import pathway_digest
 from omitype.analysis.pathways.enrichment import N_LISTED, over_represented
+from omitype.analysis.pathways.gsea_tables import N_RANKED_LISTED, ranked_enrichment
 from omitype.analysis.pathways.scores import Scoring, pathway_scores
 from omitype.analysis.pathways.supplied import account_for
+from omitype.analysis.pathways.terms import change_of
 from omitype.core.notices import Notice
 
-_MIN_GENES = 50
 _MIN_SET, _MAX_SET = 5, 500
 MAX_MARKERS = 500
-_MAX_MARKER_SHARE = 0.2
-_METHYLATION = re.compile(r"meth", re.IGNORECASE)
 
 
 class _Testable(NamedTuple):
@@ -32,8 +39,14 @@ class _Testable(NamedTuple):
     collections: list[Collection]
 
 
-def find_pathways(omics: Sequence[LabelledOmics], gene_sets: Mapping[str, GeneSets] | None = None) -> Findings:
-    """Test gene sets against each subtype's markers, and score them: the tables `pathway*`.
+def find_pathways(
+    omics: Sequence[LabelledOmics],
+    gene_sets: Mapping[str, GeneSets] | None = None,
+    *,
+    seed: int = 0,
+    limit: int | None = N_RANKED_LISTED,
+) -> Findings:
+    """Test gene sets in each subtype's ranked genes and among its markers, and score them: `gsea*` and `pathway*`.
 
     Parameters
     ----------
@@ -41,6 +54,8 @@ def find_pathways(omics: Sequence[LabelledOmics], gene_sets: Mapping[str, GeneSe
         From `labelled_omics`.
     gene_sets
         Collections to test beside GO, Hallmark and Reactome: by collection name, then by set name, the genes.
+    limit
+        The sets that `gsea` lists for each subtype, direction and large collection. None lists every test.
     """
     own = [
         Collection.of(f"{name} (supplied)" if name in BUNDLED else name, sets)
@@ -49,13 +64,13 @@ def find_pathways(omics: Sequence[LabelledOmics], gene_sets: Mapping[str, GeneSe
     testables = [testable for each in omics if _is_eligible(each) and (testable := _testable(each, own))]
     # High methylation is not high activity, so it is scored only where nothing else can be.
     by_merit = sorted(
-        testables, key=lambda each: (_is_methylation(each.omics), -len(each.omics.groups) * len(each.measured))
+        testables, key=lambda each: (each.omics.layer == "methylation", -len(each.omics.groups) * len(each.measured))
     )
     scored = pathway_scores([*_hallmarks(by_merit), *(each for sets in own for each in _supplied(by_merit, sets))])
     account = account_for(own, [testable.measured.index for testable in testables], scored.get("pathway_score_means"))
     if not testables:
         advice = (
-            f"Pathways need an expression, protein or methylation table with at least {_MIN_GENES} features named "
+            f"Pathways need an expression, protein or methylation table with at least {MIN_GENES} features named "
             "by human gene symbol, Entrez ID or Ensembl ID. For other features, give sets with --gene-sets."
         )
         return account | Findings(skipped={"pathways": advice})
@@ -64,8 +79,19 @@ def find_pathways(omics: Sequence[LabelledOmics], gene_sets: Mapping[str, GeneSe
         Notice(f"{each.name}: {len(each.genes.dropna()):,} of {len(each.features):,} features match a human gene.")
         for each, _, _ in testables
     ]
-    notices.append(Notice(f"Pathway tables list up to {N_LISTED} enriched sets per list."))
-    return account | Findings(stacked(_enrich(testable) for testable in testables) | scored, tuple(notices))
+    notices.append(Notice(f"Pathway tables list up to {N_LISTED} over-represented sets per list."))
+    tables = (
+        stacked(_enrich(each, len(by_merit)) for each in by_merit) | scored | pathway_activities(find_expression(omics))
+    )
+    tables |= ranked_enrichment([_to_rank(each, each is by_merit[0]) for each in by_merit], seed, limit)
+    tables |= pathway_digest(tables, list(joined_groups(omics).cat.categories))
+    return account | Findings(tables, tuple(notices))
+
+
+def _to_rank(testable: _Testable, is_main: bool) -> tuple[GeneTable, list[Collection]]:
+    """GO has nine tenths of the sets, so only the main omics is ranked against it."""
+    collections = [each for each in testable.collections if is_main or each.name not in GENE_ONTOLOGY]
+    return GeneTable(testable.omics, testable.measured), collections
 
 
 def _hallmarks(testables: list[_Testable]) -> list[Scoring]:
@@ -93,10 +119,10 @@ def _supplied(testables: list[_Testable], collection: Collection) -> list[Scorin
 
 def _testable(omics: LabelledOmics, own: list[Collection]) -> _Testable | None:
     symbols = omics.genes.dropna().unique()
-    has_genes = len(symbols) >= _MIN_GENES and np.mean(symbols.str.startswith("MIR")) < 0.5
+    has_genes = len(symbols) >= MIN_GENES and np.mean(symbols.str.startswith("MIR")) < 0.5
     if not (has_genes or own):
         return None
-    measured = _measured(omics)
+    measured = GeneTable.of(omics, gene_keys(omics.features, omics.genes)).positions
     bundled = [bundled_collection(name) for name in BUNDLED] if has_genes else []
     if bundled:
         # Thousands of non-coding genes that are in no set would make every set look enriched.
@@ -112,35 +138,14 @@ def _is_eligible(omics: LabelledOmics) -> bool:
     return omics.comparable and omics.scale.kind not in ("binary", "calls") and omics.neutral_copy_number is None
 
 
-def _is_methylation(omics: LabelledOmics) -> bool:
-    return omics.scale.kind == "beta" or bool(_METHYLATION.search(omics.name))
-
-
-def _measured(omics: LabelledOmics) -> pd.Series:
-    """By gene, the position of its most variable feature. Only those that could have been markers count."""
-    statistics = omics.statistics
-    spread = statistics.squares.sum(axis=1)
-    testable = (spread > 0) & (statistics.n.sum(axis=1) >= len(omics.groups) / 2)
-    features = omics.strongest(np.where(testable, spread, np.nan), None)
-    positions = pd.Series(features, index=gene_keys(omics.features[features], omics.genes[features]))
-    return positions[~positions.index.duplicated()]
-
-
-def _enrich(testable: _Testable) -> dict[str, pd.DataFrame]:
+def _enrich(testable: _Testable, n_omics: int) -> dict[str, pd.DataFrame]:
     omics, measured, collections = testable
-    gene_at = pd.Series(measured.index, index=measured.to_numpy())
-    # A list that holds most of the genes cannot be enriched for anything.
-    limit = min(MAX_MARKERS, max(int(_MAX_MARKER_SHARE * len(measured)), _MIN_SET))
-    lists = {}
-    for index, subtype in enumerate(omics.subtypes):
-        contrast = marker_contrast(omics, index)
-        contrast["auc"] = contrast["auc"].where(contrast["significant"] & contrast.index.isin(gene_at.index))
-        for direction in ("up", "down"):
-            lists[subtype, direction] = pd.Index(gene_at.loc[ranked(omics, contrast, direction, limit)])
+    lists = marker_genes(GeneTable(omics, measured), MAX_MARKERS, n_omics)
     pieces = []
     for collection in collections:
         coverage = {
             "collection": collection.name,
+            "layer": omics.layer,
             "n_features": len(omics.features),
             "n_genes": len(omics.genes.dropna()),
             "n_background": len(measured),
@@ -149,6 +154,12 @@ def _enrich(testable: _Testable) -> dict[str, pd.DataFrame]:
         pieces.append({"pathway_coverage": pd.DataFrame([coverage])})
         for (subtype, direction), markers in lists.items():
             if len(markers) and len(table := over_represented(collection, markers, len(measured))):
-                table = keyed(table, collection=collection.name, subtype=subtype, direction=direction)
+                table = keyed(
+                    table,
+                    collection=collection.name,
+                    subtype=subtype,
+                    direction=direction,
+                    change=change_of(omics.layer, direction),
+                )
                 pieces.append({"pathways": table})
     return all_keyed(stacked(pieces), omics=omics.name)

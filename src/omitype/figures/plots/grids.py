@@ -44,19 +44,29 @@ def draw_bubbles(
     scale: Colormap,
     strengths: tuple[float, float],
     largest: float,
+    heights: np.ndarray | None = None,
 ) -> float:
     """A bubble for each of `points`, at its `row` among `names` and in its `subtype`'s column.
 
     Its shade is -log10 of its `fdr`, between the two `strengths`. Its area is its `gene_ratio`, and one of `largest`
-    fills a cell. Returns that area in square points, for a key.
+    fills a cell. Returns that area in square points, for a key. With `heights`, the rows are in those proportions, and
+    the caller names them.
     """
-    area = 0.9 * (72 * (inches_of(axes) / [len(colours), len(names)]).min()) ** 2
+    rows = np.ones(len(names)) if heights is None else heights / heights.min()
+    middles = rows.cumsum() - rows / 2 - 0.5
+    area = 0.9 * (72 * (inches_of(axes) / [len(colours), rows.sum()]).min()) ** 2
     strength = -np.log10(points["fdr"].clip(lower=1e-300).to_numpy(float))
     fills = scale(Normalize(*strengths)(strength))
     columns = pd.Index(list(colours)).get_indexer(pd.Index(points["subtype"].astype(str)))
-    add_boxes(axes, -0.5, np.arange(0, len(names), 2) - 0.5, len(colours), 1, FAINT)
-    axes.scatter(columns, points["row"], points["gene_ratio"] / largest * area, fills, edgecolors=INK, linewidths=0.25)
-    name_rows(axes, names, small_type())
+    add_boxes(axes, -0.5, (middles - rows / 2)[::2], len(colours), rows[::2], FAINT)
+    areas = points["gene_ratio"] / largest * area
+    axes.scatter(columns, middles[points["row"].to_numpy(int)], areas, fills, edgecolors=INK, linewidths=0.25)
+    if heights is None:
+        name_rows(axes, names, small_type())
+    else:
+        axes.set_ylim(rows.sum() - 0.5, -0.5)
+        axes.yaxis.set_visible(False)
+        axes.spines["left"].set_visible(False)
     name_subtype_columns(axes, colours)
     axes.spines["top"].set_visible(True)
     return area
