@@ -23,6 +23,8 @@ nav:
       - batch-effects.md
       - sample-mix-ups.md
       - report.md
+      - revising.md
+      - training.md
       - new-patients.md
       - compare.md
       - simulate.md

@@ -29,7 +29,9 @@ from .results.result import Result as Result
 from .workflows.compare import compare as compare
 from .workflows.predict import predict as predict
 from .workflows.report import characterise as characterise
+from .workflows.revise import revise as revise
 from .workflows.run import fit as fit
 from .workflows.run import run as run
+from .workflows.train import train as train
 
 __version__: str

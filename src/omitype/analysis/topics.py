@@ -23,6 +23,7 @@ REGISTRY: list[tuple[str, Sequence[Page]]] = [
     ("omitype.analysis.overview.topic:COHORT", ["subtypes", "comparison"]),
     ("omitype.analysis.structure.topic:STRUCTURE", ["subtypes"]),
     ("omitype.analysis.tree.topic:TREE", ["subtypes"]),
+    ("omitype.analysis.revision:REVISION", ["subtypes"]),
     ("omitype.analysis.survival.topic:SURVIVAL", ["subtypes", "validation"]),
     ("omitype.analysis.association.topic:CLINICAL", ["subtypes", "validation"]),
     ("omitype.analysis.discovery:DISCOVERY", ["validation"]),

@@ -17,12 +17,14 @@ from omitype.cli.compare import compare
 from omitype.cli.download import download
 from omitype.cli.options import Command
 from omitype.cli.predict import predict
+from omitype.cli.revise import revise
 from omitype.cli.run import demo, fit, report, run
 from omitype.cli.simulate import simulate
 from omitype.cli.terminal import without_controls
+from omitype.cli.train import train
 from omitype.core.errors import OmitypeError
 
-COMMANDS: list[Command] = [demo, run, fit, report, predict, compare, check, simulate, download]
+COMMANDS: list[Command] = [demo, run, fit, report, revise, train, predict, compare, check, simulate, download]
 
 # Typer's own tracebacks can show local variables, which here are patients' data.
 app = typer.Typer(

@@ -44,7 +44,9 @@ def show_subtypes(result: "Result") -> None:
         say(f"{k} subtype{'s' if k > 1 else ''} among {n:,} patients", bold=True)
     if reason:
         say(reason)
-    if result.method.method:
+    for revision in result.subtyping.revisions or ():
+        say(revision["text"])
+    if result.method.method and not result.subtyping.revisions:
         say(f"{result.method.method_title}, with k {origin_of_k(result)}.")
     sizes = result.subtypes["subtype"].value_counts()
     stability = (

@@ -1,7 +1,7 @@
 """The one owner of subtypes' names, order and colours, and of the form in which the analyses take labels."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,12 @@ def subtype_colours(names: Sequence[str]) -> dict[str, str]:
     numbered = all(_NUMBERED.fullmatch(name) for name in subtypes)
     colours = {name: _nth_colour(int(name[1:]) - 1 if numbered else place) for place, name in enumerate(subtypes)}
     return colours | ({UNCLASSIFIED: _UNCLASSIFIED_COLOUR} if UNCLASSIFIED in names else {})
+
+
+def spare_colour(taken: Collection[str]) -> str:
+    """The first colour that is free."""
+    free = (colour for colour in map(_nth_colour, range(len(taken) + 1)) if colour not in taken)
+    return next(free, SUBTYPE_COLOURS[0])
 
 
 def _nth_colour(index: int) -> str:

@@ -54,6 +54,8 @@ def colours_of(tables: Tables) -> dict[str, str]:
 
 
 def _usual_colours(tables: Tables) -> dict[str, str]:
+    if has(tables, "subtype_colours"):  # After a revision, the names are no guide to them.
+        return {row.subtype: row.colour for row in records(tables["subtype_colours"])}
     if has(tables, "validation_sizes"):  # The model's subtypes, whether or not this cohort has them all.
         return subtype_colours([name for name in tables["validation_sizes"]["subtype"] if name != UNCLASSIFIED])
     analysed = list(tables["subtype_sizes"]["subtype"]) if has(tables, "subtype_sizes") else []

@@ -61,6 +61,8 @@ class Model:
         How far each of `learned` stood apart in cross-validation; None in a model of format 1.
     description
         What the fitted estimator said of itself; None in a model of format 1.
+    colours
+        By subtype, where a revision has set them.
     """
 
     method: str
@@ -75,6 +77,7 @@ class Model:
     notices: tuple[Notice, ...] = ()
     tightness: Tightness | None = None
     description: Description | None = None
+    colours: dict[str, str] | None = None
 
     @property
     def features(self) -> dict[str, list[str]]:

@@ -81,8 +81,8 @@ def find_signature(
     for fold in range(N_FOLDS):
         held = folds == fold
         hits[held] = _fit(values[~held], labels[~held], relative, rng).call(values[held]) == labels[held]
-    groups = {subtype: labels == label for label, subtype in enumerate(subtypes)} | {"all": labels >= 0}
-    agreement = [(subtype, int(members.sum()), hits[members].mean()) for subtype, members in groups.items()]
+    groups = [*((subtype, labels == label) for label, subtype in enumerate(subtypes)), ("all", labels >= 0)]
+    agreement = [(subtype, int(members.sum()), hits[members].mean()) for subtype, members in groups]
 
     signature = _fit(values, labels, relative, rng)
     recipe = ("log2(1 + x)" if counts else "x") + (", less the patient's mean over these features" if relative else "")

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -71,6 +71,7 @@ class _Manifest(BaseModel):
     omitype_version: str
     method: str
     description: Description | None = None
+    colours: dict[str, Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]] | None = None
     sizes: dict[str, int]
     learned: tuple[str, ...]
     agreement: float | None

@@ -1,5 +1,6 @@
 """Train the frozen classifier on the subtypes that a method found."""
 
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -69,12 +70,7 @@ def train(cohort: Cohort, preparation: Preparation, subtyping: Subtyping, *, met
             name: _frozen(view, limit, mark, labels, len(learned))
             for (name, view), limit, mark in zip(omics.items(), limits, marks, strict=True)
         }
-    if small := [name for name in sizes if name not in learned]:
-        message = f"The model never calls {examples(small, 10)}: under {MIN_GROUP} patients are too few to learn from."
-        notices.append(Notice(message, "caution"))
-    if agreement < POOR_AGREEMENT:
-        message = f"The model for new patients reproduces only {agreement:.0%} of the subtypes in cross-validation."
-        notices.append(Notice(message, "caution"))
+    notices += notices_on_learning(sizes, learned, agreement)
     proportions = tuple((hits / np.maximum(asked, 1)).tolist())
     return Model(
         method,
@@ -89,6 +85,15 @@ def train(cohort: Cohort, preparation: Preparation, subtyping: Subtyping, *, met
         tuple(notices),
         held_out,
     )
+
+
+def notices_on_learning(subtypes: Iterable[str], learned: Collection[str], agreement: float) -> Iterator[Notice]:
+    if small := [name for name in subtypes if name not in learned]:
+        message = f"The model never calls {examples(small, 10)}: under {MIN_GROUP} patients are too few to learn from."
+        yield Notice(message, "caution")
+    if agreement < POOR_AGREEMENT:
+        message = f"The model for new patients reproduces only {agreement:.0%} of the subtypes in cross-validation."
+        yield Notice(message, "caution")
 
 
 def clustered_patients(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame:

@@ -82,4 +82,5 @@ def on_fitting(results: Results) -> Iterator[str]:
         repeated = " patients and repeating only the clustering of their embedding" if preset == "paper" else ""
         yield f"Each subtype's stability and each patient's confidence were estimated by resampling{repeated}."
     exception = ", apart from the covariates that were regressed out" if settings.get("covariates") else ""
-    yield f"No outcome, known label or clinical variable had any part in grouping these patients{exception}."
+    grouping = "that clustering" if summary.get("revisions") else "grouping these patients"
+    yield f"No outcome, known label or clinical variable had any part in {grouping}{exception}."

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import pandas as pd
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice
@@ -28,6 +28,13 @@ class _FitRecord:
     labels_sha256: str | None = None
     tables: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Revised:
+    """Colours go into the page's styles, so nothing else may pass for one."""
+
+    colours: dict[str, Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]] | None = None
 
 
 def open_result(folder: Path) -> Result:
@@ -53,7 +60,14 @@ def open_result(folder: Path) -> Result:
         from omitype.model import load
 
         model = load(folder / "model")
-    return Result(**parts, subtyping=subtyping, analysis_tables=tables, model=model, labels_sha256=fit.labels_sha256)
+    return Result(
+        **parts,
+        subtyping=subtyping,
+        analysis_tables=tables,
+        model=model,
+        labels_sha256=fit.labels_sha256,
+        folder=folder,
+    )
 
 
 def holds_fit_of(folder: Path, labels: pd.Series) -> bool:
@@ -91,4 +105,5 @@ def _take_subtyping(tables: dict[str, pd.DataFrame], summary: Mapping[str, Any],
     if EMBEDDING in tables:
         saved["embedding"] = tables.pop(EMBEDDING).set_index("sample").rename(columns=int).astype("float32")
     own = {name: tables.pop(name) for name in fit.tables if name in tables}
-    return Subtyping(**saved, tables=own, notices=fit.notices)
+    tables.pop("subtype_colours", None)
+    return Subtyping(**saved | vars(_restore(_Revised, summary)), tables=own, notices=fit.notices)

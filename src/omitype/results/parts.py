@@ -102,7 +102,7 @@ class ReportRecord:
 
 @dataclass(frozen=True)
 class OriginalFit:
-    """From a `report` on the labels of a fit: how that was run."""
+    """From a `report` on the labels of a fit, or a revision: how the fit, and any revisions before, were run."""
 
     fit_command_line: str
     fit_software: dict[str, Any] | None = None

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+import omitype
 from omitype.core.labels import as_groups
 from omitype.core.plain import plain
 from omitype.results import parts
@@ -52,6 +53,8 @@ class Result:
         The files and folders that were read. Saving never replaces them.
     labels_sha256
         In the result of a fit, the checksum of the labels that it gave. An edited subtypes.tsv has another.
+    folder
+        Where it was loaded from, if it was.
     """
 
     provenance: parts.Provenance
@@ -67,6 +70,7 @@ class Result:
     comparison: parts.ComparisonRecord | None = None
     validation: parts.ValidationRecord | None = None
     layout: parts.TextColumns | None = None
+    folder: Path | None = None
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -89,6 +93,8 @@ class Result:
         """`tables`, and `subtypes` with `sample` as a column: what the report and its figures are made from."""
         by_patient = {Path(file).stem: getattr(self.subtyping, name) for name, file in PATIENT_FILES.items()}
         present = {name: table.reset_index() for name, table in by_patient.items() if table is not None and len(table)}
+        if colours := self.subtyping.colours:
+            present["subtype_colours"] = pd.DataFrame({"subtype": list(colours), "colour": list(colours.values())})
         return {**present, **self.subtyping.tables, **self.analysis_tables}
 
     @property
@@ -113,6 +119,13 @@ class Result:
         from omitype.figures import draw
 
         return draw(name, self.report_tables)
+
+    def revise(self, cohort: Any, **changes: Any) -> "Result":
+        """A new result with the subtypes changed by `level`, `split`, `merge` or `rename`: see `omitype.revise`.
+
+        `cohort` is the data that this fit was given.
+        """
+        return omitype.revise(self, cohort, **changes)
 
     def save(self, folder: str | Path | Destination, overwrite: bool = False) -> "Result":
         """Write the same files as the command of the same name, whole or not at all.

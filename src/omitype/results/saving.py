@@ -46,7 +46,9 @@ def save(result: Result, folder: str | Path | Destination, overwrite: bool) -> R
             summary.update(result.summary)
             logger.warning("The report in %s is incomplete.", destination.folder)
     # Any other command leaves the folder's checkpoint to the interrupted fit that it belongs to.
-    resumable = result.model is not None and settings.preset == "paper" and "checkpoint" not in settings.parameters
+    resumable = (
+        command in ("fit", "run", "demo") and settings.preset == "paper" and "checkpoint" not in settings.parameters
+    )
     if isinstance(folder, Destination) and resumable:
         with suppress(OSError):
             destination.checkpoint.unlink()

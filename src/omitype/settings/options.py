@@ -153,6 +153,9 @@ class Fitting(TypedDict, total=False):
             more="See its page. For `compare`, one table per method: `[parameters.snf]`.",
         ),
     ]
+
+
+class Correcting(TypedDict, total=False):
     missing: Annotated[
         "Missing",
         Option(
@@ -302,7 +305,7 @@ class Configured(Running, total=False):
 SECTIONS: dict[str, tuple[type, ...]] = {
     "Reading": (Reading,),
     "Choosing": (Choosing,),
-    "Fitting": (OneMethod, Fitting, Preprocessing, Signature),
+    "Fitting": (OneMethod, Fitting, Correcting, Preprocessing, Signature),
     "Clinical": (ClinicalColumns, SurvivalModels),
     "Report": (Reporting, Colouring),
     "Running": (Configured, Cluster),
@@ -319,16 +322,22 @@ class PredictOptions(CohortOptions, SurvivalModels, Colouring): ...
 class ReportOptions(PredictOptions, Preprocessing, Reporting): ...
 
 
-class CheckOptions(CohortOptions, OneMethod, Fitting, Preprocessing): ...
+class CheckOptions(CohortOptions, OneMethod, Fitting, Correcting, Preprocessing): ...
 
 
-class CompareOptions(CohortOptions, Fitting, Preprocessing, Cluster): ...
+class CompareOptions(CohortOptions, Fitting, Correcting, Preprocessing, Cluster): ...
 
 
 class FitOptions(CheckOptions, Signature, Cluster): ...
 
 
 class RunOptions(FitOptions, SurvivalModels, Colouring, Reporting): ...
+
+
+class ReviseOptions(PredictOptions, Signature, Reporting, Cluster): ...
+
+
+class TrainOptions(ReportOptions, Correcting, Signature): ...
 
 
 def declared(*groups: type) -> dict[str, tuple[Any, Option]]:

@@ -1,6 +1,6 @@
 """The verdict on a cohort's subtypes: separated by a gap, graded, or not there."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,15 +10,12 @@ from omitype.core.labels import subtype_names
 from omitype.methods.consensus import gaps
 from omitype.methods.consensus.levels import CHANCE_GAIN, MIN_STABILITY
 from omitype.methods.consensus.survey import Survey
-from omitype.methods.description import in_words
 from omitype.methods.votes import Votes
 from omitype.preprocess.copy_number import neutral_copy_number
 from omitype.subtyping.mutations import alterations, dependence_p
 from omitype.subtyping.subtypes import Structure, Subtyping
 from omitype.subtyping.tree import Split
-
-# Below the stability that k is chosen by, since a level that barely passed there would fail here under some seeds.
-DISSOLVED = 0.4
+from omitype.subtyping.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -50,56 +47,21 @@ class Evidence:
         self.k, self.splits = int(labels.max()) + 1, splits
         self._gains = self._gain_by_level()
         self.grades = [self._grade(split) for split in splits]
-        self.dissolved = subtype_names(np.flatnonzero(votes.jaccard(labels) < DISSOLVED)).tolist()
-
-    @property
-    def gap_p(self) -> float:
-        """That of the clearest gap among the subtypes, corrected for the number of splits."""
-        return min(grade.gap_p for grade in self.grades[: self.k - 1])
-
-    @property
-    def structure(self) -> Structure:
-        if self.dissolved:
-            return "none"
-        if any(grade.grade == "separated" for grade in self.grades[: self.k - 1]):
-            return "separated"
-        return "graded" if self.grades[0].grade == "graded" else "none"
 
     def recorded_in(self, subtyping: Subtyping) -> Subtyping:
-        grade = self.structure
-        return replace(
-            subtyping, structure=grade, verdict=self.verdict(), supported=grade == "separated", null_p=self.gap_p
-        )
-
-    def verdict(self) -> str:
-        """A sentence or two on these very subtypes."""
-        if len(self.dissolved) == self.k:
-            return f"These {self.k} groups do not reproduce. None of them comes back when the patients are resampled."
-        if self.dissolved:
-            which = f"{in_words(self.dissolved)} {'does' if len(self.dissolved) == 1 else 'do'}"
-            return f"These {self.k} groups do not all reproduce. {which} not come back when the patients are resampled."
-        if self.structure == "none":
-            return f"These {self.k} groups fit the data no better than cuts through a cohort without subtypes would."
-        if self.structure == "graded":
-            return (
-                f"The {self.k} subtypes reproduce, but shade into each other: no gap was found between them, so they "
-                "may be parts of a continuum."
-            )
-        pairs = list(zip(self.splits, self.grades[: self.k - 1], strict=False))
-        apart = [split.name for split, grade in pairs if grade.grade == "separated"]
-        touching = [split.name for split, grade in pairs if grade.grade != "separated"]
-        if not touching:
-            return f"The {self.k} subtypes reproduce, and gaps separate them."
-        if len(touching) < len(apart):
-            return f"The {self.k} subtypes reproduce, and gaps separate them, except {in_words(touching)}."
-        return (
-            f"The {self.k} subtypes reproduce. A gap separates {in_words(apart)}; none was found at the other splits."
+        """The subtyping with the verdict on it."""
+        stability = dict(zip(subtype_names(np.arange(self.k)), self._votes.jaccard(self._labels), strict=True))
+        pairs = zip(self.splits, self.grades[: self.k - 1], strict=False)
+        return Verdict(stability, [(split.name, each.grade, each.gap_p) for split, each in pairs]).recorded_in(
+            subtyping
         )
 
     def _grade(self, split: Split) -> Grade:
         first, second = split.first.members[self._rows], split.second.members[self._rows]
-        stability = self._stability(split) if split.k <= self.k else min(map(self._support, (first, second)))
         cloud, survey = self._survey.cloud, self._survey
+        stability = (
+            self._stability(split) if split.k <= self.k else min(support(survey, first), support(survey, second))
+        )
         p = gaps.gap_p(cloud.of_group(first), cloud.of_group(second)) if cloud else 1.0
         finer = max(split.k, self.k)
         if survey.has_continuous_omics:
@@ -120,16 +82,6 @@ class Evidence:
         side[self._labels[split.first.members]], side[self._labels[split.second.members]] = 1, 2
         return float(self._votes.merged(side).jaccard(side[self._labels])[1:].min())
 
-    def _support(self, members: np.ndarray) -> float:
-        """The mean Jaccard index with the best match in the survey's runs, at the level that suits the group best."""
-        means = []
-        for level in self._survey.levels().values():
-            votes = level.runs.leading.votes()
-            shared = members.astype(np.float32) @ votes.memberships
-            jaccard = shared / np.maximum(votes.memberships.sum(axis=1) + members.sum() - shared, 1)
-            means.append(votes.weights @ jaccard.max(axis=1))
-        return float(max(means))
-
     def _gain_by_level(self) -> dict[int, float]:
         if (cloud := self._survey.cloud) is None:
             return {}
@@ -147,6 +99,17 @@ class Evidence:
     def _has_copy_number(self) -> bool:
         views = self._survey.data.views.items()
         return any(neutral_copy_number(name, view.kind, view.sampled_values()) is not None for name, view in views)
+
+
+def support(survey: Survey, members: np.ndarray) -> float:
+    """The mean Jaccard index with the best match in the survey's runs, at the level that suits the group best."""
+    means = []
+    for level in survey.levels().values():
+        votes = level.runs.leading.votes()
+        shared = members.astype(np.float32) @ votes.memberships
+        jaccard = shared / np.maximum(votes.memberships.sum(axis=1) + members.sum() - shared, 1)
+        means.append(votes.weights @ jaccard.max(axis=1))
+    return float(max(means))
 
 
 def k_table(survey: Survey, chosen: int, best: int) -> pd.DataFrame:

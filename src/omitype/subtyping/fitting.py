@@ -87,7 +87,7 @@ def find_subtypes(
         tables["k_evidence"] = k_table(survey, k, best_k)
         tables["splits"] = splits_table(evidence, survey, preparation.preprocessor.features)
         tables["second_grouping"] = second_groupings(survey, splits[: k - 1])
-    notices = (*preparation.notices, *_notices(estimator, data, survey.replicates, tables))
+    notices = (*preparation.notices, *_notices(estimator, data, survey.replicates, tables), *notices_on_groups(tables))
     tables = {name: table for name, table in (tables | estimator.tables()).items() if len(table)}
     return Fit(replace(subtyping, tables=tables, notices=notices), estimator, preparation, k)
 
@@ -135,18 +135,6 @@ def prepare_for(
 def _notices(
     estimator: Method, data: Prepared, replicates: pd.Index, tables: Mapping[str, pd.DataFrame]
 ) -> Iterator[Notice]:
-    if len(data) < MIN_PATIENTS:
-        yield Notice(
-            f"{len(data)} patients are too few to choose the number of subtypes or to test whether there are any; "
-            f"that takes {MIN_PATIENTS}. Treat the {estimator.n_clusters} groups as a description only.",
-            "caution",
-        )
-    for omics, rows in tables.get("second_grouping", pd.DataFrame(columns=["omics"])).groupby("omics"):
-        yield Notice(
-            f"A second grouping cuts across the tree of subtypes: {rows['group'].nunique()} separated groups in "
-            f"{omics}. It may be biology or a batch; the table second_grouping has each patient's group.",
-            "caution",
-        )
     if len(replicates):
         yield Notice(
             f"{len(replicates)} samples are nearly identical to another ({examples(replicates)}), and were left out of "
@@ -165,7 +153,24 @@ def _notices(
                 "not mixed up.",
                 "caution",
             )
-    for row in tables["missingness"].query("flagged").itertuples():
+
+
+def notices_on_groups(tables: Mapping[str, pd.DataFrame]) -> Iterator[Notice]:
+    """Those that depend on who is in which subtype, so that a revision replaces them."""
+    sizes = tables["subtype_stability"]["n_patients"]
+    if (n := sizes.sum()) < MIN_PATIENTS:
+        yield Notice(
+            f"{n} patients are too few to choose the number of subtypes or to test whether there are any; "
+            f"that takes {MIN_PATIENTS}. Treat the {len(sizes)} groups as a description only.",
+            "caution",
+        )
+    for omics, rows in tables.get("second_grouping", pd.DataFrame(columns=["omics"])).groupby("omics"):
+        yield Notice(
+            f"A second grouping cuts across the tree of subtypes: {rows['group'].nunique()} separated groups in "
+            f"{omics}. It may be biology or a batch; the table second_grouping has each patient's group.",
+            "caution",
+        )
+    for row in tables["missingness"].query("flagged").itertuples() if "missingness" in tables else ():
         yield Notice(
             f"The subtypes follow who has {row.omics} (Cramér's V = {row.cramers_v:.2f}), so they may reflect what "
             "was measured rather than biology. Compare with --missing complete.",

@@ -34,14 +34,8 @@ def splits_table(evidence: Evidence, survey: Survey, features: Mapping[str, pd.I
             pd.Series(_differences(view, *halves), f"{name}:" + features[name]) for name, view in views.items()
         )
         rows.append(
-            {
-                "k": split.k,
-                "parent": split.parent,
-                "first": split.first.name,
-                "second": split.second.name,
-                "n_first": int(split.first.members.sum()),
-                "n_second": int(split.second.members.sum()),
-                "returned": split.k <= evidence.k,
+            split_row(split, evidence.k)
+            | {
                 "stability": grade.stability,
                 "grade": grade.grade,
                 "gap_p": grade.gap_p,
@@ -51,6 +45,19 @@ def splits_table(evidence: Evidence, survey: Survey, features: Mapping[str, pd.I
             }
         )
     return pd.DataFrame(rows)
+
+
+def split_row(split: Split, k: int) -> dict[str, object]:
+    """The columns that say what a split is, in a tree whose subtypes are at level `k`."""
+    return {
+        "k": split.k,
+        "parent": split.parent,
+        "first": split.first.name,
+        "second": split.second.name,
+        "n_first": int(split.first.members.sum()),
+        "n_second": int(split.second.members.sum()),
+        "returned": split.k <= k,
+    }
 
 
 def second_groupings(survey: Survey, splits: list[Split]) -> pd.DataFrame:

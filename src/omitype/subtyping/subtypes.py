@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -38,6 +38,14 @@ class Subtyping:
         The p-value of the clearest gap between the subtypes.
     selection
         Sentences on how the patients, omics and features were chosen from the input; None if all were taken.
+    fingerprints
+        By omics, a digest of the values that were fitted.
+    revisions
+        The changes by hand, in order: `action`, the subtypes `from` and `to`, and a `text` for the report.
+    as_fitted
+        `k` and `k_chosen_automatically` before any revision.
+    colours
+        By subtype, once a revision has made the names no guide to them.
     tables
         The fit's tidy tables, which docs/reference/tables.md lists. Any may be absent.
     """
@@ -53,11 +61,20 @@ class Subtyping:
     structure: Structure | None = field(default=None, metadata={"key": "structure"})
     verdict: str | None = field(default=None, metadata={"key": "verdict"})
     selection: list[str] | None = field(default=None, metadata={"key": "selection"})
+    fingerprints: dict[str, str] | None = field(default=None, metadata={"key": "fingerprints"})
+    revisions: list[dict[str, Any]] | None = field(default=None, metadata={"key": "revisions"})
+    as_fitted: dict[str, Any] | None = field(default=None, metadata={"key": "as_fitted"})
+    colours: dict[str, str] | None = field(default=None, metadata={"key": "colours"})
 
 
 # By field.
 PATIENT_FILES = {each.name: each.metadata["file"] for each in fields(Subtyping) if "file" in each.metadata}
 SUMMARY_KEYS = {each.name: each.metadata["key"] for each in fields(Subtyping) if "key" in each.metadata}
+
+
+def is_regrouped(revisions: Iterable[Mapping[str, Any]] | None) -> bool:
+    """Whether these changes by hand went beyond names."""
+    return any(step["action"] != "rename" for step in revisions or ())
 
 
 def lacks_evidence(summary: Mapping[str, Any]) -> bool:

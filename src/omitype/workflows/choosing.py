@@ -98,7 +98,7 @@ def listed_features(
 
 
 def _patients(cohort: Cohort, settings: Settings) -> tuple[pd.Series, list[str]]:
-    wanted, sentences = pd.Series(True, cohort.samples), []
+    wanted, sentences = pd.Series(True, cohort.samples), list[str]()
     if cohort.clinical is None and not all(re.match(r"\s*sample\s*!?=", each) for each in settings.where):
         raise InputError("There is no clinical table for --where. Give one with --clinical.")
     clinical = pd.DataFrame(index=cohort.samples) if cohort.clinical is None else cohort.clinical

@@ -67,7 +67,7 @@ def predict_command(
         with step("Validating"):
             earlier = _result_around(folder, model) if folder else given if isinstance(given, Result) else None
             validation = Validation(model, prediction, earlier.tables if earlier else {}, _main_test(earlier))
-            calls = with_selection(Subtyping(prediction.subtypes), study)
+            calls = with_selection(Subtyping(prediction.subtypes, colours=model.colours), study)
             findings = validate_subtypes(Context(study.cohort, calls, study.clinical, settings, validation=validation))
     subtypes = prediction.subtypes
     notices = (*_seen_before(prediction, earlier), *study.notices, *prediction.notices)

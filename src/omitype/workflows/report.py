@@ -12,15 +12,15 @@ from omitype.core.errors import InputError
 from omitype.core.labels import UNCLASSIFIED, as_groups
 from omitype.core.notices import Notice
 from omitype.results.opening import holds_fit_of
-from omitype.results.parts import MethodRecord, OriginalFit, Provenance, ReportRecord
+from omitype.results.parts import MethodRecord, Provenance, ReportRecord
 from omitype.results.result import Result, labels_checksum
 from omitype.settings.keywords import shows_settings
 from omitype.settings.loading import load_settings
-from omitype.settings.options import Fitting, OneMethod, Preprocessing, ReportOptions, declared
+from omitype.settings.options import Correcting, Fitting, OneMethod, Preprocessing, ReportOptions, declared
 from omitype.settings.values import Settings
 from omitype.subtyping.subtypes import Subtyping
 from omitype.workflows.describing import require_subtypes
-from omitype.workflows.steps import describe, main_findings, with_selection, working_on
+from omitype.workflows.steps import describe, how_it_ran, main_findings, with_selection, working_on
 from omitype.workflows.study import CohortInput, Study, checksum
 
 Labels: TypeAlias = Result | pd.Series | pd.DataFrame | str | Path
@@ -44,7 +44,7 @@ def report_command(cohort: CohortInput, subtypes: Labels, settings: Settings, ou
     """Do the work of `report`. Labels that are those of a fit in `out`, or in their own folder, bring its evidence."""
     files = [Path(subtypes).expanduser()] if isinstance(subtypes, str | Path) else []
     with working_on(cohort, settings) as study:
-        given, notices = _labels(subtypes, study, settings)
+        given, notices = given_labels(subtypes, study, settings)
         labels = given[given.index.isin(study.cohort.samples)]
         if labels.empty and given.index.isin(study.choice.left_out).any():
             raise InputError("None of the chosen patients has a subtype. Widen --where or --use.")
@@ -71,7 +71,7 @@ def report_command(cohort: CohortInput, subtypes: Labels, settings: Settings, ou
         fit.method if fit else MethodRecord(),
         inputs=(*study.inputs, *settings.files, *files),
         report=ReportRecord(describes_fit=out in folders),
-        original_fit=_how_it_ran(fit.provenance) if fit else None,
+        original_fit=how_it_ran(fit) if fit else None,
     )
 
 
@@ -83,15 +83,12 @@ def _fit_of(labels: pd.Series, given: Labels, folders: Sequence[Path]) -> Result
 
 def _inherited(fit: Settings, report: Settings) -> Settings:
     """The report's settings with the fit's in place, and with the fit's seed unless the report was given one."""
-    names = {*declared(OneMethod, Fitting, Preprocessing), "device"} | ({"seed"} - report.model_fields_set)
+    names = {*declared(OneMethod, Fitting, Correcting, Preprocessing), "device"} | ({"seed"} - report.model_fields_set)
     return report.model_copy(update={name: getattr(fit, name) for name in names})
 
 
-def _how_it_ran(fit: Provenance) -> OriginalFit:
-    return OriginalFit(fit.command_line, {"versions": fit.versions, "seed": fit.seed})
-
-
-def _labels(subtypes: Labels, study: Study, settings: Settings) -> tuple[pd.Series, tuple[Notice, ...]]:
+def given_labels(subtypes: Labels, study: Study, settings: Settings) -> tuple[pd.Series, tuple[Notice, ...]]:
+    """The labels in any of their forms as text by sample, without the unclassified."""
     labels = subtypes.subtypes if isinstance(subtypes, Result) else subtypes
     notices: list[Notice] = []
     if isinstance(labels, str | Path):

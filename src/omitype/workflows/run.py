@@ -11,22 +11,25 @@ import pandas as pd
 from omitype import analysis
 from omitype.analysis.survival import logrank_permutation
 from omitype.analysis.tree.batches import with_batches
-from omitype.core.errors import OmitypeError
 from omitype.core.labels import MAX_SUBTYPES, subtype_names
-from omitype.core.notices import Notice
 from omitype.core.progress import step
-from omitype.methods.registry import entry
-from omitype.model import find_signature, train
 from omitype.results.parts import MethodRecord, Provenance
 from omitype.results.result import Result, labels_checksum
 from omitype.settings.keywords import shows_settings
 from omitype.settings.loading import load_settings
 from omitype.settings.options import FitOptions, RunOptions
 from omitype.settings.values import Settings
-from omitype.subtyping.fitting import Fit, find_subtypes
 from omitype.subtyping.subtypes import Subtyping
 from omitype.workflows.describing import require_subtypes
-from omitype.workflows.steps import describe, main_findings, with_selection, working_on
+from omitype.workflows.steps import (
+    cluster,
+    describe,
+    main_findings,
+    model_of,
+    with_selection,
+    with_signature,
+    working_on,
+)
 from omitype.workflows.study import CohortInput, Study
 
 logger = logging.getLogger(__name__)
@@ -55,17 +58,13 @@ def fit_command(command: str, cohort: CohortInput, settings: Settings, checkpoin
     require_subtypes(settings, subtype_names(np.arange(settings.k or MAX_SUBTYPES)), exactly=bool(settings.k))
     with working_on(cohort, settings) as study:
         with step("Finding subtypes"):
-            found = _find_subtypes(study, settings, checkpoint)
+            found = cluster(study.cohort, settings, study.view_options, study.covariates, checkpoint)
         with step("Training the classifier"):
-            model = train(study.cohort, found.preparation, found.subtyping, method=settings.method, seed=settings.seed)
-            # `predict` cautions against a model of groups without evidence, which graded subtypes are not.
-            supported = None if found.subtyping.structure == "graded" else model.supported
-            model = replace(model, description=found.estimator.describe(), supported=supported)
+            model = model_of(study, found.preparation, found.subtyping, settings, found.estimator.describe())
             subtyping = with_batches(found.subtyping, study.cohort.clinical, settings.seed)
-            subtyping = replace(subtyping, notices=(*subtyping.notices, *model.notices))
-            subtyping = with_selection(subtyping, study)
+            subtyping = _with_record(replace(subtyping, notices=(*subtyping.notices, *model.notices)), study)
             if settings.signature or settings.signature_omics:
-                subtyping = _with_signature(subtyping, study, found, settings)
+                subtyping = with_signature(subtyping, study, found.preparation, settings)
         try:
             findings = (_test_survival if command == "fit" else describe)(study, subtyping, settings)
         except Exception as error:  # The fit may have taken hours, and stands without its description.
@@ -84,28 +83,12 @@ def fit_command(command: str, cohort: CohortInput, settings: Settings, checkpoin
     )
 
 
-def _find_subtypes(study: Study, settings: Settings, checkpoint: Path | None) -> Fit:
-    resumes = checkpoint and settings.preset == "paper" and entry(settings.method).takes("checkpoint")
-    return find_subtypes(
-        study.cohort.views,
-        method=settings.method,
-        k=settings.k,
-        seed=settings.seed,
-        preset=settings.preset,
-        device=settings.device,
-        parameters=({"checkpoint": checkpoint} if resumes else {}) | settings.parameters,
-        view_options=study.view_options,
-        missing=settings.missing,
-        covariates=study.covariates,
-    )
-
-
-def _with_signature(subtyping: Subtyping, study: Study, found: Fit, settings: Settings) -> Subtyping:
-    try:
-        tables = find_signature(study.cohort, found.preparation, subtyping, settings.signature_omics, settings.seed)
-    except OmitypeError as error:
-        return replace(subtyping, notices=(*subtyping.notices, Notice(f"There is no signature. {error}", "caution")))
-    return replace(subtyping, tables={**subtyping.tables, **tables})
+def _with_record(subtyping: Subtyping, study: Study) -> Subtyping:
+    """With what a revision needs to choose the same data again, and to know them."""
+    tables = dict(subtyping.tables)
+    if listed := [(omics, name) for omics, names in study.choice.features.items() for name in names]:
+        tables["listed_features"] = pd.DataFrame(listed, columns=["omics", "feature"])
+    return replace(with_selection(subtyping, study), tables=tables, fingerprints=study.fingerprints)
 
 
 def _test_survival(study: Study, subtyping: Subtyping, settings: Settings) -> analysis.Findings:

@@ -3,16 +3,31 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from omitype import analysis
 from omitype.analysis.characterisation import describe_subtypes
 from omitype.analysis.context import Context
+from omitype.cohort import Cohort
+from omitype.core.errors import OmitypeError
+from omitype.core.notices import Notice
 from omitype.core.parallel import workers
 from omitype.core.progress import show_progress, step
-from omitype.results.parts import MainFindings
+from omitype.methods.description import Description
+from omitype.methods.registry import entry
+from omitype.model import Model, find_signature, train
+from omitype.preprocess import Preparation
+from omitype.results.parts import MainFindings, OriginalFit
+from omitype.results.result import Result
 from omitype.settings.values import Settings
+from omitype.subtyping.fitting import Fit, find_subtypes
 from omitype.subtyping.subtypes import Subtyping
 from omitype.workflows.study import CohortInput, Study, load_study
+
+NO_SIGNATURE = "There is no signature."
 
 
 @contextmanager
@@ -24,6 +39,57 @@ def working_on(
         with step("Reading"):
             study = load_study(cohort, settings, features)
         yield study
+
+
+def cluster(
+    cohort: Cohort,
+    settings: Settings,
+    view_options: Mapping[str, Mapping[str, Any]],
+    covariates: pd.DataFrame | None,
+    checkpoint: Path | None = None,
+) -> Fit:
+    """Find subtypes as the settings say. A paper preset resumes from `checkpoint`."""
+    resumes = checkpoint and settings.preset == "paper" and entry(settings.method).takes("checkpoint")
+    return find_subtypes(
+        cohort.views,
+        method=settings.method,
+        k=settings.k,
+        seed=settings.seed,
+        preset=settings.preset,
+        device=settings.device,
+        parameters=({"checkpoint": checkpoint} if resumes else {}) | settings.parameters,
+        view_options=view_options,
+        missing=settings.missing,
+        covariates=covariates,
+    )
+
+
+def model_of(
+    study: Study, preparation: Preparation, subtyping: Subtyping, settings: Settings, description: Description | None
+) -> Model:
+    """The classifier for subtypes that a method found."""
+    model = train(study.cohort, preparation, subtyping, method=settings.method, seed=settings.seed)
+    # `predict` cautions against a model of groups without evidence, which graded subtypes are not.
+    return replace(
+        model, description=description, supported=None if subtyping.structure == "graded" else model.supported
+    )
+
+
+def with_signature(subtyping: Subtyping, study: Study, preparation: Preparation, settings: Settings) -> Subtyping:
+    """The subtyping with the tables of a signature, or with a caution that says why there is none."""
+    try:
+        tables = find_signature(study.cohort, preparation, subtyping, settings.signature_omics, settings.seed)
+    except OmitypeError as error:
+        return replace(subtyping, notices=(*subtyping.notices, Notice(f"{NO_SIGNATURE} {error}", "caution")))
+    return replace(subtyping, tables={**subtyping.tables, **tables})
+
+
+def how_it_ran(fit: Result) -> OriginalFit:
+    """The record of a fit for a result that builds on it. That of a revision goes back to the first fit."""
+    ran = fit.provenance
+    if fit.original_fit:
+        return replace(fit.original_fit, fit_command_line=f"{fit.original_fit.fit_command_line}\n{ran.command_line}")
+    return OriginalFit(ran.command_line, {"versions": ran.versions, "seed": ran.seed})
 
 
 def with_selection(subtyping: Subtyping, study: Study) -> Subtyping:

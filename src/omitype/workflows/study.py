@@ -1,5 +1,6 @@
 """A cohort with all that the settings say about it, checked before any long work begins."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,10 +21,12 @@ from omitype.core.errors import InputError, import_extra
 from omitype.core.notices import Notice
 from omitype.io import sources
 from omitype.settings.values import Settings
+from omitype.subtyping.fingerprint import fingerprint
 from omitype.workflows.choosing import Choice, choose
 from omitype.workflows.describing import require_describable
 from omitype.workflows.references import References, load_references
 
+COVARIATES = "(covariates)"
 # A Cohort, one input of `omitype.read`, or a list of them. Any stands for AnnData and MuData, which are optional.
 CohortInput: TypeAlias = Cohort | str | Path | Sequence[Any] | Any
 
@@ -60,6 +63,15 @@ class Study:
     def notices(self) -> tuple[Notice, ...]:
         """What reading the files and interpreting the clinical table dropped or assumed."""
         return (*self.cohort.notices, *(self.clinical.notices if self.clinical else ()))
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        """A digest of all that fitting sees: each omics, and the covariates."""
+        digests = {name: fingerprint(view) for name, view in self.cohort.views.items()}
+        if self.covariates is not None:
+            cells = self.covariates.astype(object).map(lambda cell: zlib.crc32(str(cell).encode()))
+            digests[COVARIATES] = fingerprint(cells)
+        return digests
 
 
 def load_study(source: CohortInput, settings: Settings, features: Mapping[str, Sequence[str]] | None = None) -> Study:

@@ -135,7 +135,7 @@ def _preprocessing(table: pd.DataFrame) -> Table:
     numbers = {"n_patients": "Patients", "n_features_read": "Features read"} | dropped
     numbers |= {"n_features_used": "Features used", "n_imputed": "Values imputed"}
     return Table(
-        "The omics, and how they were prepared for clustering",
+        "The omics, and how they were prepared",
         ["Omics", "Values", "Transform", *numbers.values()],
         [
             [

@@ -8,6 +8,7 @@ from omitype.analysis.tree import figures
 from omitype.figures.text import decimal, p_value
 from omitype.report.blocks import Block, Finding, Results, Section, Strong, SubtypeCell, Table
 from omitype.report.wording import cell_text, count, p_cell_in_full
+from omitype.subtyping.subtypes import is_regrouped
 
 
 def _build(results: Results) -> Iterator[Block]:
@@ -36,6 +37,8 @@ def _choice(results: Results) -> str:
     best = min(results.rows("k_evidence"), key=lambda row: row.rank)
     if results.summary.get("k_chosen_automatically"):
         return "The number of groups was chosen from the data; levels.tsv has coarser and finer ones."
+    if is_regrouped(results.summary.get("revisions")):
+        return f"Before the revision, the data pointed to {best.k} groups."
     return "" if best.chosen else f"The number of groups was given; the data point to {best.k}."
 
 
@@ -80,7 +83,7 @@ def _survival_table(results: Results) -> Table:
         ["k", "Log-rank p", "Corrected for all levels"],
         rows,
         ["survival_by_level"],
-        "This is descriptive: survival had no part in the choice of a level. If it guides yours, report the "
+        "This is descriptive: omitype never chooses a level by survival. If it guides your choice, report the "
         "corrected p.",
         folded=True,
     )

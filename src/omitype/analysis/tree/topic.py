@@ -11,7 +11,7 @@ from omitype.analysis.tree.section import SECTION
 from omitype.methods.consensus.gaps import SIGNIFICANCE
 from omitype.methods.consensus.levels import COST_PER_SUBTYPE, DISTINCT, MIN_STABILITY
 from omitype.report.blocks import Citation, Results
-from omitype.subtyping.evidence import DISSOLVED
+from omitype.subtyping.verdict import DISSOLVED
 
 _GRADES = {"separated": "separated", "graded": "graded", "none": "without evidence"}
 
@@ -33,7 +33,7 @@ def _analyse(context: Context) -> Findings:
 
 def on_choice(results: Results) -> Iterator[str]:
     """How the number of subtypes came about."""
-    summary = results.summary
+    summary = results.summary.get("as_fitted") or results.summary
     if not summary.get("k_chosen_automatically"):
         yield f"The number of subtypes was set to {summary['k']}."
     elif not figures.has_evidence(results.tables):
@@ -67,11 +67,12 @@ def _methods(results: Results) -> Iterator[str]:
             "others beyond burden (binomial or permutation test"
         )
         graded = "its leading alteration went with or against others"
+    these = "As revised, they" if results.summary.get("revisions") else "These"
     yield (
         f"A split counted as separated if {gap}, p ≤ {SIGNIFICANCE} after Bonferroni's correction), and otherwise as "
         f"graded if {graded}; both require a mean Jaccard index of {MIN_STABILITY} under resampling. Subtypes that "
         f"all had an index of at least {DISSOLVED} counted as separated if any split between them did, and otherwise "
-        f"took the grade of the first split. These were {_GRADES[results.summary['structure']]}."
+        f"took the grade of the first split. {these} were {_GRADES[results.summary['structure']]}."
     )
     yield Citation(
         "Hennig (2007), Cluster-wise assessment of cluster stability, Computational Statistics & Data Analysis"

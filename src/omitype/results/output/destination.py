@@ -17,6 +17,8 @@ _WRITES = {
     "fit": _FIT,
     "run": _FIT + _REPORT,
     "demo": _FIT + _REPORT,
+    "revise": _FIT + _REPORT,
+    "train": (*_FIT, "confusion.tsv", *_REPORT),
     "report": _REPORT,
     "compare": _REPORT,
     "predict": ("subtypes.tsv", *_REPORT),
@@ -57,6 +59,12 @@ class Destination:
                 raise InputError(
                     f"{self.folder} is, or lies in, a model's folder, which is made to be shared and must hold no "
                     "patient's data. Choose another folder."
+                )
+            fits = [place for place in (self._path, *self._path.parents) if place in self._inputs]
+            if command == "revise" and any((place / SUMMARY).is_file() for place in fits):
+                raise InputError(
+                    f"{self.folder} is, or lies in, the folder of the fit, which a revision never changes. Choose "
+                    "a folder beside it."
                 )
             if self._path in self._inputs:
                 raise InputError(

@@ -1,0 +1,74 @@
+"""The verdict on a set of subtypes, from their stability and the grades of the splits that lead to them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from omitype.methods.description import in_words
+from omitype.subtyping.subtypes import Structure, Subtyping
+
+# Below the stability that k is chosen by, since a level that barely passed there would fail here under some seeds.
+DISSOLVED = 0.4
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`stability` is by subtype. `splits` has each one's name, grade and gap p, from the root down."""
+
+    stability: Mapping[str, float]
+    splits: Sequence[tuple[str, Structure, float]]
+
+    @property
+    def dissolved(self) -> list[str]:
+        return [name for name, stability in self.stability.items() if stability < DISSOLVED]
+
+    @property
+    def structure(self) -> Structure:
+        if self.dissolved:
+            return "none"
+        return "separated" if self._graded("separated") else self.splits[0][1]
+
+    def recorded_in(self, subtyping: Subtyping, by_hand: bool = False) -> Subtyping:
+        grade, text = self.structure, self._on_groups_made_by_hand() if by_hand else self._text()
+        gap_p = min(p for _, _, p in self.splits)
+        return replace(subtyping, structure=grade, verdict=text, supported=grade == "separated", null_p=gap_p)
+
+    def _text(self) -> str:
+        """A sentence or two on these very subtypes."""
+        k, dissolved = len(self.stability), self.dissolved
+        if len(dissolved) == k:
+            return f"These {k} groups do not reproduce. None of them comes back when the patients are resampled."
+        if dissolved:
+            which = f"{in_words(dissolved)} {'does' if len(dissolved) == 1 else 'do'}"
+            return f"These {k} groups do not all reproduce. {which} not come back when the patients are resampled."
+        if self.structure == "none":
+            return f"These {k} groups fit the data no better than cuts through a cohort without subtypes would."
+        if self.structure == "graded":
+            return (
+                f"The {k} subtypes reproduce, but shade into each other: no gap was found between them, so they "
+                "may be parts of a continuum."
+            )
+        apart, touching = self._graded("separated"), self._graded("graded", "none")
+        if not touching:
+            return f"The {k} subtypes reproduce, and gaps separate them."
+        if len(touching) < len(apart):
+            return f"The {k} subtypes reproduce, and gaps separate them, except {in_words(touching)}."
+        return f"The {k} subtypes reproduce. A gap separates {in_words(apart)}; none was found at the other splits."
+
+    def _on_groups_made_by_hand(self) -> str:
+        """A split that was asked for must not borrow the credit of those that the data chose."""
+        if not (unfounded := self._graded("none")):
+            return self._text()
+        parts = [*([self._text()] if self.dissolved else []), no_evidence_for(unfounded)]
+        if apart := self._graded("separated"):
+            parts.append(f"A gap separates {in_words(apart)}.")
+        if graded := self._graded("graded"):
+            parts.append(f"There is evidence, but no gap, for splitting {in_words(graded)}.")
+        return " ".join(parts)
+
+    def _graded(self, *grades: Structure) -> list[str]:
+        return [name for name, grade, _ in self.splits if grade in grades]
+
+
+def no_evidence_for(splits: Sequence[str]) -> str:
+    which = "each" if len(splits) > 1 else "it"
+    return f"There is no evidence for splitting {in_words(splits)}: {which} may be a cut through one group."
