@@ -33,7 +33,7 @@ def test_one_resemblance_is_no_finding_and_down_genes_count():
     tables, blocks, findings = shown(KNOWN, context_of(*planted(C="Breast cancer, basal (Smid 2008)")))
     closest = tables["resemblance_subtypes"].iloc[2]
     assert (closest["published_class"], closest["agreement"] > 0.95, findings) == ("basal", True, [])
-    assert "No published classification" in blocks[0].text
+    assert "No bundled classification" in blocks[0].text
 
 
 def test_a_subtype_that_is_high_in_every_gene_resembles_nothing():

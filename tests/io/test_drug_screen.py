@@ -60,7 +60,7 @@ def passports(folder):
     top = [["model_id", "", *LINES["SangerModelID"]], ["model_name", "", *LINES["CellLineName"]]]
     top += [[name, "", *["Sanger RNASeq"] * len(LINES)] for name in ("dataset_name", "data_source")]
     rows = [[f"SIDG{i:05}", gene, *EXPRESSION[gene]] for i, gene in enumerate(GENES)]
-    table = pd.DataFrame([*top, ["gene_id", "symbol"], *rows])
+    table = pd.DataFrame([*top, ["gene_id", "symbol", *[""] * len(LINES)], *rows])
     table.to_csv(folder / "rnaseq_tpm_20220624.csv", index=False, header=False)
     gdsc_responses().drop(columns="COSMIC_ID").to_csv(folder / "GDSC2.csv", index=False, sep=";", decimal=",")
 
@@ -112,6 +112,14 @@ def across_portals(folder):
     pd.DataFrame(columns | {"IC50": np.exp(LONG["value"])}).to_csv(folder / "ic.csv", index=False)
 
 
+def negative_logs(folder):
+    depmap_expression(folder)
+    names = LINES.rename(columns={"ModelID": "BROAD_ID", "SangerModelID": "model_id"}).assign(treatment_response="None")
+    names.to_csv(folder / "model_list.csv", index=False)
+    table = gdsc_responses().rename(columns={"LN_IC50": "-log10(IC50)"})
+    (folder / "screen.tsv").write_text("Our screen\n\n" + table.to_csv(sep="\t", index=False))
+
+
 def unnamed(folder):
     EXPRESSION.T.to_csv(folder / "a.tsv", sep="\t")
     RESPONSES.to_csv(folder / "b.csv")
@@ -126,6 +134,7 @@ def unnamed(folder):
         (prism_primary, "log fold change"),
         (repurposing, "log fold change"),
         (across_portals, "log IC50"),
+        (negative_logs, "pIC50"),
         (unnamed, "response"),
     ],
 )

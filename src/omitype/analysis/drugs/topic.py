@@ -15,7 +15,7 @@ from omitype.io.drug_screen import MIN_LINES
 from omitype.report.blocks import Block, Citation, Details, Finding, Results, Section, SubtypeCell, Table, Text
 from omitype.report.wording import cell_text, count, counted, listed
 
-_MOST_DRAWN, _MOST_LISTED, _MOST_CLAIMS = 24, 100, 4
+_MOST_DRAWN, _MOST_LISTED, _MOST_CLAIMS = 24, 100, 3
 # By call: a column's heading, and the words between a subtype and a drug.
 _CALLS = {
     "sensitive": ("More sensitive to", "to be more sensitive to"),
@@ -68,7 +68,7 @@ def _build(results: Results) -> Iterator[Block]:
     best = _leading(results.tables["drug_response"]).query("turn == 0")
     if len(best):
         claims = (f"{row.subtype} {_CALLS[row.call][1]} {row.drug}" for row in records(best.head(_MOST_CLAIMS)))
-        yield Finding(f"Against the other subtypes, cell lines predict {listed(claims)}.", leads=True)
+        yield Finding(f"Compared with the other subtypes, models from cell lines predict {listed(claims)}.", leads=True)
         yield Text(f"{validated} Only those are shown.")
         yield _by_subtype(results)
         yield from _charts(results.tables)

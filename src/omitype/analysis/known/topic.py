@@ -57,7 +57,7 @@ def _build(results: Results) -> Iterator[Block]:
     )
     matches = [row for row in results.rows("resemblance_subtypes") if cell_text(row.signature)]
     if not matches:
-        yield Text(f"No subtype resembles a published signature. {tested}")
+        yield Text(f"No subtype resembles a bundled signature. {tested}")
         return
     details: list[Block] = [*_charts(results.tables), Text(tested)]
     if recurring := [row for row in matches if row.study_recurs]:
@@ -69,7 +69,7 @@ def _build(results: Results) -> Iterator[Block]:
         yield _closest(results)
     else:
         yield Text(
-            f"No published classification clearly recurs here. {listed(row.subtype for row in matches)} "
+            f"No bundled classification clearly recurs here. {listed(row.subtype for row in matches)} "
             f"{'shares' if len(matches) == 1 else 'share'} part of the expression of a published class, as tumours of "
             "different organs often do."
         )
@@ -92,7 +92,7 @@ def _closest(results: Results) -> Table:
         ],
         ["resemblance_subtypes", "resemblances"],
         "A signature from another cancer than yours shows a shared programme, and never the same subtype. A score "
-        f"follows what it has a correlation of at least {resemblance.MIN_CORRELATION} with.",
+        f"follows something if their correlation is at least {resemblance.MIN_CORRELATION}.",
         align="lll",
     )
 

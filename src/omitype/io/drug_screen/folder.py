@@ -90,7 +90,8 @@ def read_drug_screen(path: str | Path) -> DrugScreen:
         checksums = {f"{folder.origin}/{each.source.path.name}": each.source.checksum() for each in used}
     matched = [_matched(part, index, expression.index, profiles.origin) for part in parts]
     values, drugs = _joined(parts, matched)
-    notes = [f"{profiles.origin} has {n_profiles:,} profiles of {len(expression):,} lines; repeats are averaged."]
+    repeats = f", averaged from {n_profiles:,} profiles" if n_profiles > len(expression) else ""
+    notes = [f"{profiles.origin} has {expression.shape[1]:,} human genes in {len(expression):,} lines{repeats}."]
     notes += [
         f"{part.origin} has {len(part.drugs):,} drugs ({part.measure.name}); {len(found):,} of its "
         f"{len(part.values):,} lines have expression."

@@ -17,11 +17,15 @@ _HEADERS = (
 )
 # DATA.906826 in GDSC's arrays, with .1 for a repeat, and PR500_ACH-000001 in PRISM's pools.
 _ACCESSION = re.compile(r"(?:DATA|COSMIC)[._]?(\d+)(?:\.\d+)?|(\d+)\.0|(?:\w+_)?(ACH[-.]\d{6})|(SIDM\d+)(?:\.\d+)?")
+_DEPMAP = re.compile(r"ACH-\d{6}")
+_MOST_SEARCHED = 100
 
 
 def line_columns(table: TextTable) -> list[int]:
-    """The columns that name cell lines, the surest first."""
-    return columns_named(table, *_HEADERS)
+    """The columns that name cell lines, the surest first. A list of lines may call DepMap's IDs anything."""
+    cells = [row[: min(len(table.header), _MOST_SEARCHED)] for row in table.head]
+    by_value = sorted({at for row in cells for at, cell in enumerate(row) if _DEPMAP.fullmatch(cell)})
+    return list(dict.fromkeys([*columns_named(table, *_HEADERS), *by_value]))
 
 
 def line_keys(names: Iterable[str]) -> list[str]:

@@ -24,16 +24,17 @@ class Measure(NamedTuple):
     pattern: str
 
 
+_LOG_IC50 = Measure("log IC50", -1, r"\b(ln|log ?(2|10)?) ?(ic|ec|gi) ?50")
 # In order of preference. A bare IC50 comes late, since PRISM leaves it empty for resistant lines.
 _MEASURES = [
-    Measure("log IC50", -1, r"\b(ln|log(2|10)?) ?(ic|gi) ?50"),
-    Measure("pIC50", 1, r"\bp ?(ic|gi) ?50"),
+    Measure("pIC50", 1, r"\b(p|(neg(ative)?|minus) ?(ln|log ?(2|10)?)) ?(ic|ec|gi) ?50"),
+    _LOG_IC50,
     Measure("AUC", -1, r"\bauc\b|area under curve"),
     Measure("activity area", 1, r"\baac\b|\bact(ivity)? ?area"),
     Measure("IC50", -1, r"\b(ic|ec) ?50"),
-    Measure("log fold change", -1, r"\blfc\b|log ?2? ?fold ?change|repurposing.*primary"),
+    Measure("log fold change", -1, r"\blfc\b|log ?2? ?fold ?change|repurposing.*(primary|public)"),
     Measure("viability", -1, r"viability"),
-    Measure("response", 0, r"\b(responses?|res|value|sensitivity|score)\b"),
+    Measure("response", 0, r"^(drug )?(response|value|sensitivity|score)$"),
 ]
 NAMED_RESPONSE = re.compile(
     "|".join([*(measure.pattern for measure in _MEASURES[:-1]), r"respons|sensitiv|drug|\bres\b"])
@@ -121,13 +122,13 @@ def _logged(
     """Concentrations go on a log scale. GDSC's site heads its logarithms IC50, but some of those are negative."""
     values = np.where(np.isfinite(values), values, np.nan)
     if measure.name == "IC50":
-        measure = _MEASURES[0]
+        measure = _LOG_IC50
         values = values if np.any(values < 0) else np.log(np.where(values > 0, values, np.nan))
     return Responses(origin, measure, values, lines, drugs)
 
 
 def _value_column(table: TextTable) -> list[tuple[int, Measure]]:
-    header = [plain_name(name) for name in table.header[:100]]
+    header = [plain_name(re.sub("^[-\N{MINUS SIGN}]", "minus ", name)) for name in table.header[:100]]
     return [(at, each) for each in _MEASURES for at, name in enumerate(header) if re.search(each.pattern, name)][:1]
 
 
