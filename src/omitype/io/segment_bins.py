@@ -54,7 +54,7 @@ def _each_sample_once(files: Sequence[Segments], found: Found) -> list[Segments]
         is_somatic = "nocnv" in origin.lower() or "minus_germline" in origin.lower()
         return -sizes[file.column], not is_somatic, file.is_linear, len(origin), origin
 
-    kept, seen = [], set()
+    kept, seen = [], set[str]()
     for file in sorted(files, key=preference):
         samples = set(file.rows["sample"].unique())
         if samples <= seen:
