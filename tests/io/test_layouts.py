@@ -59,6 +59,7 @@ def test_olinks_controls_are_left_out(mrna, write, same):
 def test_views_are_omics_however_few_their_features_and_groups_are_clinical(mrna, same):
     long = rows(mrna, "sample", "feature", "value")
     long = pd.concat([long.assign(view="RNA"), long[:18].assign(view="Drugs", value=np.arange(18) / 2)])
+    long.iloc[5, -1] = "rna"
     cohort = read({"data": long.assign(group=long["sample"].str[-1].astype(int) % 2)})
     same(cohort.views["RNA"], mrna)
     assert cohort.views["Drugs"].shape == (9, 2)
@@ -83,7 +84,7 @@ def test_a_header_may_be_a_comment(above, notes, mrna, write, same):
     write(
         "metadata.tsv", "#SampleID\tsite\n#q2:types\tcategorical\n" + "".join(f"{name}\tgut\n" for name in mrna.index)
     )
-    cohort = read(write("x.txt", above + table.to_csv(sep="\t")).parent)
+    cohort = read(write("x.txt", above + table.to_csv(sep="\t" if above else ",")).parent)
     same(cohort.views["x"], mrna)
     assert cohort.clinical["site"].tolist() == ["gut"] * 9
 

@@ -1,5 +1,6 @@
 """Tables with a row for each measurement: sample, feature and value, and perhaps the omics."""
 
+import unicodedata
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import numpy as np
 from omitype.clinical.cells import is_missing, plain_name
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
-from omitype.io import clinical_names, feature_names, headers, limits, not_patients, quantities
+from omitype.io import clinical_names, feature_names, headers, limits, names, not_patients, quantities
 from omitype.io.numbers import comma_meaning, is_number, is_text, to_number
 from omitype.io.sources import NotData
 from omitype.io.tables import Found, Matrix
@@ -45,6 +46,7 @@ _SPARE_IDS = ("entrez gene id", "olink id")
 _NO_CONTROL = {"sample type": "sample", "assay type": "assay"}
 WIDEST = 150
 _WIDEST_UNKNOWN = 20
+_MOST_OMICS = 200
 
 
 @dataclass(frozen=True)
@@ -70,25 +72,25 @@ def long_columns(header: Sequence[str], head: Sequence[Sequence[str]]) -> LongCo
     """Where the parts of a measurement are, if the table has a row for each. `head` are its first rows."""
     if len(header) > WIDEST:
         return None
-    names = [plain_name(name) for name in header]
+    words = [plain_name(name) for name in header]
 
     def position(*wanted: str) -> int | None:
-        return next((names.index(name) for name in wanted if name and name in names), None)
+        return next((words.index(name) for name in wanted if name and name in words), None)
 
-    program = next((columns for columns in _OF_PROGRAMS if set(columns[:3]) <= set(names)), None)
+    program = next((columns for columns in _OF_PROGRAMS if set(columns[:3]) <= set(words)), None)
     if program:
         sample, feature, value, gene = map(position, program)
     else:
         samples = [at for at, name in enumerate(header[:_WIDEST_UNKNOWN]) if headers.is_sample_header(name)]
-        sample = min(samples, key=lambda at: "sample" not in names[at], default=position(*_SAMPLES))
+        sample = min(samples, key=lambda at: "sample" not in words[at], default=position(*_SAMPLES))
         features = [at for at, name in enumerate(header[:_WIDEST_UNKNOWN]) if headers.is_feature_header(name)]
         feature, value, gene = next(iter(features), position(*_FEATURES)), position("value"), None
         if value is None and sample is not None and feature is not None and _repeats(header, head, sample, feature):
             value = _value_column(header[:_WIDEST_UNKNOWN], head, (sample, feature))
     if sample is None or feature is None or value is None:
         return None
-    omics = position(*(name for name in _OMICS if name != names[feature]))
-    kinds = {names.index(name): word for name, word in _NO_CONTROL.items() if name in names and "olink id" in names}
+    omics = position(*(name for name in _OMICS if name != words[feature]))
+    kinds = {words.index(name): word for name, word in _NO_CONTROL.items() if name in words and "olink id" in words}
     clinical = set() if program else set(clinical_names.clinical_columns(header))
     facts = [at for at, name in enumerate(header) if name in clinical and at not in (sample, feature, value, omics)]
     return LongColumns(sample, feature, value, omics, position(*_SPARE_IDS), gene, facts, kinds)
@@ -121,12 +123,15 @@ def _value_column(header: Sequence[str], head: Sequence[Sequence[str]], taken: S
 def read_long(table: TextTable, name: str, columns: LongColumns, found: Found) -> None:
     """Spread the rows into a matrix for each omics. A pair of sample and feature without a row is missing."""
     spreads: dict[str, _Spread] = defaultdict(_Spread)
+    spellings: dict[str, str] = {}
     controls: Counter[str] = Counter()
     comma = comma_meaning([row[columns.value] for row in table.head if "," in row[columns.value]], table.delimiter)
     for number, line in table.lines():
         cells = table.cells(number, line, pad=True)
         if kinds := [at for at, word in columns.kinds.items() if cells[at].lower() not in (word, "")]:
             controls[cells[kinds[0]]] += 1
+            continue
+        if names.is_summary(cells[0]):
             continue
         cell = cells[columns.value]
         try:
@@ -139,7 +144,10 @@ def read_long(table: TextTable, name: str, columns: LongColumns, found: Found) -
         omics = name if columns.omics is None else cells[columns.omics]
         if not omics:
             raise InputError(f"{table.origin}, line {number}: the row does not say which omics it is of. Fill it in.")
-        spreads[omics].add(cells, columns, value)
+        if omics not in spellings:
+            spellings[omics] = next((known for known in spreads if _alike(known) == _alike(omics)), omics)
+            limits.require_within(table.origin, len(spellings), _MOST_OMICS, "omics")
+        spreads[spellings[omics]].add(cells, columns, value)
     if not spreads:
         raise NotData(table.origin, "has no measurements")
     parts = (f"'{table.header[at]}'" for at in (columns.sample, columns.feature, columns.value))
@@ -156,6 +164,10 @@ def read_long(table: TextTable, name: str, columns: LongColumns, found: Found) -
         )
     for omics, spread in spreads.items():
         found.matrices.append(spread.matrix(omics if len(spreads) > 1 else name, table, columns, found.notices))
+
+
+def _alike(omics: str) -> str:
+    return unicodedata.normalize("NFKC", omics).casefold().rstrip(".")
 
 
 class _Spread:

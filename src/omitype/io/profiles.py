@@ -58,8 +58,9 @@ def profile_of(source: Source, table: TextTable) -> Profile | None:
     if table.position("isoform_coords") is not None or any(map(headers.is_sample_header, header)):
         return None
     symbols = [at for at in [table.position("gene_name", "gene name")] if at]
+    columns = {_letters(name): at for at, name in enumerate(header)}
     for omics, kind, feature, value in _HEADED:
-        ids, values = table.position(feature), table.position(value)
+        ids, values = columns.get(_letters(feature)), columns.get(_letters(value))
         if ids is not None and values is not None:
             kind = kind.removesuffix("'s transcripts") if ".genes." in source.path.name else kind
             return Profile(omics, kind, header[values], Layout(ids, symbols, [values]))
@@ -97,6 +98,10 @@ def _without_header(source: Source, table: TextTable) -> Profile | None:
     if _lists_features(table) and not is_omics(source.name):
         return Profile(_omics(table, ""), "two bare columns", "values", layout, is_certain=False)
     return None
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def _lists_features(table: TextTable) -> bool:

@@ -201,14 +201,14 @@ def open_table(source: Source, header: Header = "find") -> Iterator[TextTable]:
 
 
 def _delimiter(lines: Sequence[str]) -> str:
-    """Tab if most lines have one; else semicolon or comma, whichever splits more lines alike; else space."""
+    """Tab if most lines have one; else semicolon or comma, whichever splits more lines alike, and finer; else space."""
     # csv.Sniffer fails under titles and R's short header. CleverCSV takes a tabbed table's grouped thousands for cells.
     bare = [_QUOTED.sub("", line) for line in lines]
     agreement = {}
     for delimiter in "\t;,":
         counts = [count for line in bare if (count := line.count(delimiter))]
         if 2 * len(counts) >= len(bare):
-            agreement[delimiter] = max(Counter(counts).values())
+            agreement[delimiter] = max((n_lines, count) for count, n_lines in Counter(counts).items())
     if 2 * sum(bool(_SPACED_DECIMAL_COMMAS.search(line)) for line in bare) >= len(bare):
         agreement.pop(",", None)
     if agreement:

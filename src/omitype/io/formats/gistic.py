@@ -2,21 +2,26 @@
 
 from omitype.clinical.cells import plain_name
 from omitype.core.notices import Notice
-from omitype.io.matrix import Layout, read_matrix
+from omitype.io.headers import EDGE_COLUMNS
+from omitype.io.matrix import Layout, find_layout, read_matrix
 from omitype.io.open_file import OpenFile
 from omitype.io.tables import Found
 
 _COLUMNS = ("unique name", "descriptor", "amplitude threshold")
+_OF_PEAKS = ("q values", "residual q values", "broad or focal")
 
 
 def recognise(file: OpenFile) -> bool:
-    return set(_COLUMNS) <= set(map(plain_name, file.table.header[:12]))
+    header = file.table.header
+    return set(_COLUMNS) <= set(map(plain_name, header[:EDGE_COLUMNS] + header[-EDGE_COLUMNS:]))
 
 
 def read(file: OpenFile, found: Found) -> None:
     table, name = file.table, file.source.name
-    peak, band, threshold = map([plain_name(label) for label in table.header[:12]].index, _COLUMNS)
-    layout = Layout(peak, [band], range(threshold + 1, len(table.header)))
+    columns = [plain_name(label) for label in table.header]
+    peak, band = map(columns.index, _COLUMNS[:2])
+    values = [at for at in find_layout(table).values if not columns[at].startswith((*_COLUMNS, *_OF_PEAKS))]
+    layout = Layout(peak, [band], values)
     matrix = read_matrix(table, name, layout).with_patients_in_rows("columns")
     calls = [at for at, label in enumerate(matrix.columns) if not label.endswith("CN values")]
     if 0 < len(calls) < len(matrix.columns):
