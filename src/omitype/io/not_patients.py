@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from omitype.clinical.cells import plain_name
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 from omitype.io import headers, names, quantities
-from omitype.io.samples import SampleIds, loose
+from omitype.io.samples import SampleIds
 from omitype.io.tables import Annotations, Matrix
 
 _CONTROL = re.compile(
@@ -21,10 +21,11 @@ _STATISTIC = re.compile(
     r"\b(?:peptides?|psms?|sequences?|proteins|spectra\w*|proteotypic|coverage|scores?|prob(?:ability)?|weight|mw|mass"
     r"|length|charge|intensity|counts?|ratio|mean|median|average|variance|stdev|fold|[pq] ?val(?:ues?)?|missing)\b"
 )
-_FAMILY = re.compile(r"[^\W\d]*")
+_FAMILY = re.compile(r"(?:X(?=\d))?([^\W\d_]*)")  # R puts an X before a digit
 # So many IDs that begin alike are a series of patients, such as another hospital's.
 _SHORTEST_SERIES = 5
 _REGULAR = 0.8
+_JUDGED = 300
 _REMEDY = "To keep one, list it in the clinical table or in --sample-map."
 
 
@@ -40,7 +41,8 @@ def only_patients(
 
     Patients who `are_new` to a model are judged by their own labels alone.
     """
-    keys = [[ids.patient(label) for label in matrix.rows] for matrix in matrices]
+    is_alone = len(matrices) == 1 and not tables
+    keys = [matrix.rows if is_alone else list(map(ids.patient, matrix.rows)) for matrix in matrices]
     n_omics = Counter(key for own in keys for key in set(own))
     clinical = [(table.origin, set(map(ids.patient, table.cells.index))) for table in tables]
     kept = []
@@ -96,8 +98,8 @@ def _unlike(labels: Sequence[str], known: Collection[str]) -> list[str]:
 
 def _family(label: str) -> str | None:
     """The letters that an ID starts with; None for mere words."""
-    start = _FAMILY.match(loose(label))
-    return start[0].rstrip("_") if start and (_has_digit(label) or label[:1] in "=+-@") else None
+    start = _FAMILY.match(label)
+    return start[1].casefold() if start and (_has_digit(label) or label[:1] in "=+-@") else None
 
 
 def _has_digit(label: str) -> bool:
@@ -108,11 +110,11 @@ def _further_quantities(
     matrix: Matrix, labels: Sequence[str], known: Collection[str], notices: list[Notice]
 ) -> list[str]:
     """Where the same IDs recur under several words, as in PT01_Cy3 and PT01_Cy5, those that no other table has."""
-    by_word: dict[str, dict[str, str]] = defaultdict(dict)
-    for label in labels if len(known) < len(labels) else ():
-        for sample, word in quantities.splits(label):
-            if word[:1].isalpha() and not _has_digit(word[:2]) and sample[:1].isalpha() and _has_digit(sample):
-                by_word[word][sample] = label
+    judged = {*labels[:_JUDGED], *labels[:: len(labels) // _JUDGED | 1]}
+    shares = [len(own) / len(judged) for own in _by_word(judged).values()]
+    if len(known) >= len(labels) or not any(0.02 < share < 0.95 for share in shares):
+        return []
+    by_word = _by_word(labels)
     fullest = max(by_word.values(), key=len, default={})
     by_word["nothing added"] = {label: label for label in labels if label in fullest}
     sets = {word: [*own.values()] for word, own in sorted(by_word.items()) if own.keys() == fullest.keys()}
@@ -129,6 +131,16 @@ def _further_quantities(
     remedy = "Each counts as a patient. If they are one patient's, say so with --sample-map."
     notices.append(Notice(f"{matrix.name}: {fault}. {remedy}", "caution"))
     return []
+
+
+def _by_word(labels: Iterable[str]) -> dict[str, dict[str, str]]:
+    """The labels that join a word to an ID, by the word and then the ID."""
+    by_word: dict[str, dict[str, str]] = defaultdict(dict)
+    for label in labels:
+        for sample, word in quantities.splits(label):
+            if word[:1].isalpha() and not _has_digit(word[:2]) and sample[:1].isalpha() and _has_digit(sample):
+                by_word[word][sample] = label
+    return by_word
 
 
 def _differ_in_kind(matrix: Matrix, sets: Sequence[Sequence[str]]) -> bool:
