@@ -31,10 +31,6 @@ nav:
       - clusters-and-gpus.md
       - adding-a-method.md
       - adding-a-section.md
-  - Biology:
-      - biology/microenvironment.md
-      - biology/known-subtypes.md
-      - biology/drugs.md
   - Methods:
       - preprocessing.md
       - methods/consensus.md
@@ -56,6 +52,9 @@ nav:
       - biology/genome.md
       - biology/pathways.md
       - biology/networks.md
+      - biology/microenvironment.md
+      - biology/known-subtypes.md
+      - biology/drugs.md
   - Reference:
       - reference/commands.md
       - reference/settings.md
