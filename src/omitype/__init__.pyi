@@ -3,6 +3,7 @@ from . import clinical as clinical
 from . import figures as figures
 from . import io as io
 from . import methods as methods
+from . import plot as plot
 from . import preprocess as preprocess
 from . import simulate as simulate
 from .cohort import Cohort as Cohort

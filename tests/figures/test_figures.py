@@ -9,7 +9,7 @@ from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
 from omitype import InputError, Result, figures
-from omitype.analysis.markers.figures import _leading_features
+from omitype.analysis.markers.figures import leading_features
 from omitype.core.labels import SUBTYPE_COLOURS, subtype_colours
 from omitype.figures.chart import colours_of
 from omitype.figures.export import to_pdf, to_svg
@@ -82,7 +82,7 @@ def test_the_forest_plot_marks_the_hazard_ratios(tables):
 
 def test_the_heatmap_names_every_row_and_keeps_every_subtype():
     index = pd.MultiIndex.from_product([list("abcde"), ["S1", "S2", "S3"], range(14)], names=["omics", "subtype", "n"])
-    kept = _leading_features(index.to_frame(index=False))
+    kept = leading_features(index.to_frame(index=False))
     assert len(kept) == 90
     assert set(kept.groupby(["omics", "subtype"])["n"].max()) == {5}
 

@@ -11,6 +11,7 @@ from omitype.cohort.intake import omics as intake
 from omitype.cohort.intake.names import is_clinical
 from omitype.cohort.intake.patients import one_tumour_each
 from omitype.cohort.selection import omics_named, patients_named
+from omitype.core.display import as_html
 from omitype.core.errors import InputError
 from omitype.core.formulas import quote_formula
 from omitype.core.notices import Notice, examples
@@ -155,6 +156,19 @@ class Cohort:
     def __repr__(self) -> str:
         shapes = ", ".join(f"{name} {len(view)} x {view.shape[1]}" for name, view in self.views.items())
         return f"Cohort({len(self.samples)} patients: {shapes})"
+
+    def _repr_html_(self) -> str:
+        rows = [
+            [name, f"{len(view):,}", f"{view.shape[1]:,}", f"{np.isnan(view.to_numpy()).mean():.1%}"]
+            for name, view in self.views.items()
+        ]
+        return as_html(
+            f"Cohort of {len(self.samples):,} patients",
+            [f"{self.presence.all(axis='columns').sum():,} have every omics."],
+            [[["Omics", "Patients", "Features", "Missing values"], *rows]],
+            self.notices,
+            {"Clinical columns": [] if self.clinical is None else list(self.clinical.columns)},
+        )
 
     def _screened(
         self,

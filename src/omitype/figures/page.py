@@ -16,7 +16,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 from matplotlib.transforms import Affine2D
 
-from omitype.figures.export import to_svg
+from omitype.figures.export import HouseFigure
 from omitype.figures.plots.marks import rectangles
 from omitype.figures.style import COLUMN, FONT_FAMILIES, INK, MUTED, PAGE, SIZE, SMALL
 from omitype.figures.text import fit, widest, width_of
@@ -25,19 +25,12 @@ LINE = 0.135  # The height of a line of text.
 _SLACK = 1.06  # Hinted for pixels, a long name comes out a little wider.
 
 
-class _NotebookFigure(Figure):
-    """Shows itself in a notebook, which a figure made without pyplot otherwise does not."""
-
-    def _repr_svg_(self) -> str:
-        return to_svg(self)
-
-
 class FigurePage:
     """A figure whose height is settled last, by `finish`."""
 
     def __init__(self, width: float = PAGE) -> None:
         self.width = width
-        self.figure = _NotebookFigure((width, 1))
+        self.figure = HouseFigure((width, 1))
         self._to_fraction = Affine2D()
         self._inches = self._to_fraction + self.figure.transFigure
 

@@ -34,6 +34,9 @@ DIVERGING = matplotlib.colormaps["RdBu_r"].with_extremes(bad=PALE)
 # Not red and blue, which read as more and less active.
 METHYLATION = matplotlib.colormaps["PRGn_r"].with_extremes(bad=PALE)
 
+# Text stays text that can be edited and searched.
+EDITABLE_TEXT = {"svg.fonttype": "none", "pdf.fonttype": 42, "ps.fonttype": 42}
+
 # matplotlib keeps one set of settings for all threads.
 _SETTINGS_LOCK = threading.RLock()
 
@@ -80,8 +83,14 @@ def house_style() -> Iterator[None]:
         "image.interpolation": "none",
         "image.aspect": "auto",
         "image.composite_image": False,
-        "svg.fonttype": "none",  # Text stays text that can be edited and searched, here and in PDF.
-        "pdf.fonttype": 42,
+        **EDITABLE_TEXT,
     }
+    with briefly(settings):
+        yield
+
+
+@contextmanager
+def briefly(settings: Any) -> Iterator[None]:
+    """Change some of matplotlib's settings, and put them back afterwards."""
     with _SETTINGS_LOCK, matplotlib.rc_context(settings):
         yield

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from omitype.cohort import Cohort
+from omitype.core.display import as_html
 from omitype.core.errors import InputError
 from omitype.core.labels import UNCLASSIFIED
 from omitype.core.notices import Notice, examples
@@ -172,6 +173,16 @@ class Model:
 
     def __repr__(self) -> str:
         return f"Model({self.method}: {len(self.sizes)} subtypes from {', '.join(self.omics) or 'no omics'})"
+
+    def _repr_html_(self) -> str:
+        sizes = [[name, f"{size:,}", "yes" if name in self.learned else "no"] for name, size in self.sizes.items()]
+        features = [[name, f"{len(names):,}"] for name, names in self.features.items()]
+        return as_html(
+            f"Model of {len(self.sizes)} subtypes ({self.method})",
+            [] if self.agreement is None else [f"In cross-validation, {self.agreement:.0%} got their own subtype."],
+            [[["Subtype", "Training patients", "Can be called"], *sizes], [["Omics", "Features read"], *features]],
+            self.notices,
+        )
 
     def _cohort(self, given: Any) -> Cohort:
         """New patients, each read regardless of the others."""

@@ -155,6 +155,11 @@ class Result:
         facts = ("command", "method", "k", "n_samples", "subtypes_supported", "survival_p")
         return f"Result({', '.join(f'{name}={self.summary[name]!r}' for name in facts)})"
 
+    def _repr_html_(self) -> str:
+        from omitype.results.display import result_html
+
+        return result_html(self)
+
 
 def labels_checksum(labels: pd.Series) -> str:
     """The same for the same patients in the same subtypes, whatever their order."""

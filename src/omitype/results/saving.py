@@ -55,6 +55,11 @@ def save(result: Result, folder: str | Path | Destination, overwrite: bool) -> R
     return result
 
 
+def page_of(result: Result) -> Page:
+    """The kind of report that a result has."""
+    return _PAGES.get(result.provenance.command, "subtypes")
+
+
 def _evidence(result: Result) -> dict[str, pd.DataFrame]:
     """What a later report needs from the fit and cannot compute from the labels."""
     tables = dict(result.subtyping.tables) if result.labels_sha256 else {}
@@ -70,8 +75,7 @@ def _write_report(result: Result, stage: Path) -> list[str]:
         from omitype.report import write_report
 
         with show_progress(), workers(result.provenance.settings.jobs):
-            page = _PAGES.get(result.provenance.command, "subtypes")
-            return write_report(stage, result.report_tables, result.summary, page)
+            return write_report(stage, result.report_tables, result.summary, page_of(result))
     except OSError:
         raise
     except Exception as error:

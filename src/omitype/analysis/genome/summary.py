@@ -1,6 +1,6 @@
 """Every table of the genome."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -31,11 +31,7 @@ _CLASSES = {
 
 def describe_genome(context: Context) -> Findings:
     """The tables `burden*`, `genome_*`, `arms` and `oncoprint_classes`. The genes' own tests are the markers'."""
-    mutated = max(
-        (each for each in context.omics if each.holds_mutations),
-        key=lambda each: (len(each.groups) * len(each.features), each.name),
-        default=None,
-    )
+    mutated = main_mutations(context.omics)
     parts = [*([_mutations(context, mutated)] if mutated else []), *_copy_number(context)]
     if not parts:
         return Findings(skipped={"genome": _ADVICE})
@@ -57,6 +53,12 @@ def describe_genome(context: Context) -> Findings:
             tables[f"{name}_classes"] = variant_classes(variants, own, context.tables[name]["sample"])
     tables["genome_subtypes"] = _by_subtype(tables | context.tables, mutated.name if mutated else None)
     return Findings({name: table for name, table in tables.items() if len(table)}, notices)
+
+
+def main_mutations(omics: Iterable[LabelledOmics]) -> LabelledOmics | None:
+    """The largest omics of mutations, which any single variants belong to."""
+    mutated = (each for each in omics if each.holds_mutations)
+    return max(mutated, key=lambda each: (len(each.groups) * len(each.features), each.name), default=None)
 
 
 def _mutations(context: Context, omics: LabelledOmics) -> tuple[pd.DataFrame, dict[str, Any]]:

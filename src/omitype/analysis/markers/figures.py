@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from omitype.analysis.contrasts import MAX_FDR
@@ -25,7 +26,7 @@ _SPLITS = {"mean": "At the mean", "thirds": "In thirds"}
 
 def heatmap_charts(tables: Tables) -> Iterator[Chart]:
     if has(tables, "heatmap", "heatmap_features"):
-        features = _leading_features(tables["heatmap_features"])
+        features = leading_features(tables["heatmap_features"])
         yield Chart(
             "heatmap",
             "The leading markers in each omics",
@@ -45,20 +46,19 @@ def tracks_of(tables: Tables) -> list[ColouredVariable]:
 
 def mutation_charts(tables: Tables) -> Iterator[Chart]:
     if has(tables, "oncoprint", "oncoprint_features"):
-        # Earlier results give every alteration a subtype and an FDR.
-        features = tables["oncoprint_features"].assign(fdr=lambda rows: rows["fdr"].where(rows["fdr"] < MAX_FDR))
+        own = {name: table for name, table in tables.items() if name.startswith("oncoprint")}
         yield Chart(
             "oncoprint",
             "Alterations by subtype",
             f"Each column is a patient{_sampled(tables, 'oncoprint')}. On the right is the share of all patients with "
             "the alteration and, if it marks a subtype by being commoner or rarer there, that subtype's colour and FDR."
-            + (" Known drivers are in bold." if any(features.get("driver", ())) else "")
+            + (" Known drivers are in bold." if any(tables["oncoprint_features"].get("driver", ())) else "")
             + (" White means not measured." if tables["oncoprint"].isna().any(axis=None) else ""),
-            partial(_oncoprint, tables["oncoprint"], features, tables.get("oncoprint_classes"), colours_of(tables)),
+            partial(_oncoprint, own, colours_of(tables)),
         )
 
 
-def _leading_features(features: pd.DataFrame) -> pd.DataFrame:
+def leading_features(features: pd.DataFrame) -> pd.DataFrame:
     """As many rows as can be named on a page: each subtype's first in each omics, then its second, and so on."""
     turn = features.groupby(["omics", "subtype"], observed=True).cumcount()
     counts = turn.value_counts().sort_index().cumsum()
@@ -90,19 +90,30 @@ def heatmap_figure(
     return page.finish(y + 0.08 + max(page.titled_keys(y + 0.03, left + width, keys), 0.34))
 
 
-def _oncoprint(
-    oncoprint: pd.DataFrame, features: pd.DataFrame, classes: pd.DataFrame | None, colours: Colours
-) -> Figure:
+def row_names(features: pd.DataFrame) -> list[str]:
+    """For one panel, which may hold several omics."""
     several = features["omics"].nunique() > 1
-    names = [f"{row.feature} ({row.omics})" if several else row.feature for row in records(features)]
-    page, left, height = FigurePage(), margin_for(names, 1.3, SMALL) * 1.05, 0.115 * len(features)
-    axes = page.axes(left, 0.27, PAGE - left - 1.75, height)
-    altered = oncoprint[list(features["column"])].T.set_axis(names)
+    return [f"{row.feature} ({row.omics})" if several else row.feature for row in records(features)]
+
+
+def draw_alterations(axes: Axes, tables: Tables, colours: Colours) -> dict[str, str]:
+    """Draw the tables `oncoprint*` under a band of the subtypes, and return the colours used, for a key."""
+    oncoprint, classes = tables["oncoprint"], tables.get("oncoprint_classes")
+    # Earlier results give every alteration a subtype and an FDR.
+    features = tables["oncoprint_features"].assign(fdr=lambda rows: rows["fdr"].where(rows["fdr"] < MAX_FDR))
+    altered = oncoprint[list(features["column"])].T.set_axis(row_names(features))
     if classes is not None:
         classes = classes.set_index(["column", "sample"])["variant_class"].unstack()
         classes = classes.reindex(index=features["column"], columns=oncoprint["sample"])
     shades = draw_oncoprint(axes, altered, oncoprint["subtype"], features, colours, classes)
     draw_subtype_band(axes, oncoprint["subtype"], colours)
+    return shades
+
+
+def _oncoprint(tables: Tables, colours: Colours) -> Figure:
+    names = row_names(tables["oncoprint_features"])
+    page, left, height = FigurePage(), margin_for(names, 1.3, SMALL) * 1.05, 0.115 * len(names)
+    shades = draw_alterations(page.axes(left, 0.27, PAGE - left - 1.75, height), tables, colours)
     keys = [("Subtype", colours), ("Feature", shades)]
     return page.finish(height + 0.39 + page.titled_keys(height + 0.34, PAGE, keys))
 

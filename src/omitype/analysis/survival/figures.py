@@ -78,14 +78,23 @@ def _cohort_charts(tables: Tables, endpoint: str, colours: Colours) -> Iterator[
         )
 
 
+def logrank_lines(test: pd.Series) -> list[str]:
+    """A row of `survival_tests`, to print above its curves."""
+    lines = ["Not tested" if pd.isna(test["p"]) else "Log-rank " + p_equals(test["p"], test["p_is_bound"])]
+    return [*lines, "Chi-square " + p_equals(test["p_chi2"])] if test["p_is_bound"] else lines
+
+
+def few_events_note(cox: pd.DataFrame) -> str:
+    """What the forest plot's dagger means, if it has one."""
+    return f"{DAGGER} Unreliable: a group has fewer than {MIN_EVENTS} events." if shaky(cox).any() else ""
+
+
 def _subtype_curves(
     test: pd.Series, curves: pd.DataFrame, at_risk: pd.DataFrame, groups: pd.DataFrame, colours: Colours
 ) -> Figure:
     shown = [name for name in colours if name in set(curves["subtype"])]
     medians, times = groups.set_index("subtype")["median_days"].reindex(shown), np.sort(at_risk["years"].unique())
-    results = ["Not tested" if pd.isna(test["p"]) else "Log-rank " + p_equals(test["p"], test["p_is_bound"])]
-    if test["p_is_bound"]:
-        results.append("Chi-square " + p_equals(test["p_chi2"]))
+    results = logrank_lines(test)
     page, top, height = FigurePage(COLUMN), 0.08 + 0.12 * len(results), 1.75
     left = max(margin_for(shown, 0.8, SMALL) + 0.22, 0.5)
     width, table_top, table_height = COLUMN - left - 0.58, top + height + 0.5, 0.12 * len(shown)
@@ -107,8 +116,7 @@ def _hazard_ratios(cox: pd.DataFrame, colours: Colours, heading: str = "") -> Fi
     page, height = FigurePage(COLUMN), float(np.clip(2.4, 0.125 * lines, 0.2 * lines))
     left = widest(map(term_name, records(cox)), LONGEST_NAME * SMALL / 72, SMALL) + 0.22
     draw_forest(page.axes(left, 0.2, COLUMN - 1.45 - left, height), cox, colours, heading)
-    if not shaky(cox).any():
+    if not (note := few_events_note(cox)):
         return page.finish(height + 0.56)
-    note = f"{DAGGER} Unreliable: fewer than {MIN_EVENTS} events in a group that is compared."
     page.text(0.04, height + 0.6, note, size=SMALL, color=MUTED)
     return page.finish(height + 0.7)
