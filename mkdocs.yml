@@ -25,6 +25,7 @@ nav:
       - report.md
       - revising.md
       - training.md
+      - notebooks.md
       - new-patients.md
       - compare.md
       - simulate.md

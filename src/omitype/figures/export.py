@@ -25,7 +25,9 @@ class HouseFigure(Figure):
 
     def savefig(self, fname: Any, **options: Any) -> None:
         """As matplotlib's, with editable text and, unless you say otherwise, 300 dots an inch."""
-        theirs = {key: value for key, value in matplotlib.rcParams.items() if key.startswith("savefig.")}
+        theirs: dict[str, Any] = {
+            key: value for key, value in matplotlib.rcParams.items() if key.startswith("savefig.")
+        }
         if theirs["savefig.dpi"] == "figure":
             options.setdefault("dpi", RASTER_DPI)
         is_path = isinstance(fname, str | PathLike)
@@ -35,7 +37,8 @@ class HouseFigure(Figure):
             if not is_svg:
                 super().savefig(fname, **options)
                 return
-            super().savefig(buffer := io.StringIO(), **options | {"format": "svg"})
+            options["format"] = "svg"
+            super().savefig(buffer := io.StringIO(), **options)
         with open_file_cm(fname, "w", encoding="utf-8") as file:
             svg = _for_any_viewer(buffer.getvalue())
             file.write(svg if file_requires_unicode(file) else svg.encode())

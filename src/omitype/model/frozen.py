@@ -36,6 +36,7 @@ from omitype.preprocess import Covariates
 
 MANY_UNCLASSIFIED = 0.1
 NOT_THERE = "no replication: this cohort lacks the subtypes' patterns, and may be of another tissue"
+_UNSUPPORTED = "The fit found no evidence that these groups are subtypes."
 
 logger = logging.getLogger(__name__)
 
@@ -181,7 +182,7 @@ class Model:
             f"Model of {len(self.sizes)} subtypes ({self.method})",
             [] if self.agreement is None else [f"In cross-validation, {self.agreement:.0%} got their own subtype."],
             [[["Subtype", "Training patients", "Can be called"], *sizes], [["Omics", "Features read"], *features]],
-            self.notices,
+            [*([Notice(_UNSUPPORTED, "caution")] if self.supported is False else []), *self.notices],
         )
 
     def _cohort(self, given: Any) -> Cohort:

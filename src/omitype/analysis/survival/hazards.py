@@ -77,7 +77,7 @@ def hazard_ratios(
     `covariates` come from `usable_covariates`. With nothing to adjust for, the permutation test is `logrank`.
     """
     models = {"unadjusted": patients[[]]} | ({"adjusted": covariates} if covariates.shape[1] else {})
-    pieces = []
+    pieces: list[dict[str, pd.DataFrame]] = []
     for model, known in models.items():
         data = patients.loc[known.index]
         event, subtypes = data["event"].to_numpy(dtype=bool), members_of(data["subtype"])

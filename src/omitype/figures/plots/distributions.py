@@ -21,7 +21,7 @@ from omitype.figures.plots.marks import (
     name_rows,
     small_type,
 )
-from omitype.figures.style import INK
+from omitype.figures.style import INK, SMALL
 from omitype.figures.text import decimal
 
 
@@ -38,7 +38,9 @@ def draw_boxes(axes: Axes, values: Mapping[str, np.ndarray], colours: Colours) -
             continue
         x = place + random.uniform(-0.24, 0.24, len(each))
         size, alpha = (1.3, 0.45) if total > 500 else (2.1, 0.6)
-        add_points(axes, x, each, colour, size, alpha=alpha, rasterized=total > MOST_DOTS, zorder=1)
+        add_points(
+            axes, x, each, colour, size * small_type() / SMALL, alpha=alpha, rasterized=total > MOST_DOTS, zorder=1
+        )
         low, median, high = np.percentile(each, [25, 50, 75])
         inside = each[(each >= low - 1.5 * (high - low)) & (each <= high + 1.5 * (high - low))]
         boxes.append((place - 0.3, low, 0.6, high - low))
