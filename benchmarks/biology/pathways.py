@@ -17,7 +17,7 @@ from omitype import Cohort, analysis
 from omitype.analysis.contrasts import MAX_FDR, student_t
 from omitype.analysis.expression import GeneTable
 from omitype.analysis.networks.topic import NETWORKS
-from omitype.analysis.pathways.activities import responsive_genes
+from omitype.analysis.pathways.activities import pathway_activities, responsive_genes
 from omitype.analysis.pathways.collections import BUNDLED, bundled_collection
 from omitype.analysis.pathways.gsea import rank_and_test
 from omitype.analysis.pathways.topic import PATHWAYS
@@ -98,18 +98,20 @@ def peers(arguments):
         t = pd.Series(student_t(statistics.group(last), statistics.rest(last)), table.genes).fillna(0)
         ours = ranking.tests[ranking.tests["subtype"] == table.omics.subtypes[last]].set_index("term").iloc[::5]
         sets = {term: list(table.genes[ranking.members[[row]].indices]) for term, row in ours["set"].items()}
-        theirs = gseapy.prerank(rnk=t, gene_sets=sets, min_size=1, max_size=10_000, permutation_num=5000, threads=1)
+        theirs = gseapy.prerank(rnk=t, gene_sets=sets, min_size=1, max_size=10_000, permutation_num=2000, threads=1)
         theirs = theirs.res2d.set_index("Term").loc[ours.index, ["ES", "NES", "NOM p-val"]].astype(float)
-        resolved = theirs["NOM p-val"].between(0.002, 0.05)
+        resolved = theirs["NOM p-val"].between(0.005, 0.05)
         ratios = (ours["p_genes"] / theirs["NOM p-val"])[resolved].quantile([0.05, 0.5, 0.95]).round(2).tolist()
+        errors = (ours["nes"] / theirs["NES"] - 1).abs()
         print(
-            f"{name}: {len(ours)} sets; largest difference in ES {(ours['es'] - theirs['ES']).abs().max():.1e}, in NES "
-            f"{(ours['nes'] / theirs['NES'] - 1).abs().max():.1%}; ratio of p (5th, 50th, 95th percentile) {ratios}"
+            f"{name}: {len(ours)} sets; ES within {(ours['es'] - theirs['ES']).abs().max():.1e}; NES off by a median "
+            f"{errors.median():.1%}, at most {errors.max():.1%}; ratio of p (5th, 50th, 95th percentile) {ratios}"
         )
 
-        activities = described(cohort, labels)["pathway_activities"].set_index("sample").drop(columns="subtype")
+        expression = analysis.find_expression([table.omics])
+        activities = pathway_activities(expression)["pathway_activities"].set_index("sample").drop(columns="subtype")
         net = responsive_genes().stack().rename_axis(["target", "source"]).reset_index(name="weight")
-        values = analysis.find_expression([table.omics]).values(net["target"])
+        values = expression.values(net["target"])
         scores = decoupler.mt.waggr(values, net.query("weight != 0"), fun="wsum", times=0, tmin=1, empty=False)[0]
         print(f"{name}: least correlation of {activities.shape[1]} activities {activities.corrwith(scores).min():.3f}")
 

@@ -19,8 +19,10 @@ _MIN_SHARE_OF_REST = 0.1
 def marker_contrast(omics: LabelledOmics, index: int) -> pd.DataFrame:
     """A subtype against the rest in measured values; `significant` holds for its own markers only."""
     contrast = omics.statistics.against_rest(index)
-    called = contrast["significant"].to_numpy() & is_sizeable(omics, contrast)
-    return contrast.assign(significant=not_borrowed(omics, index, called))
+    if index not in omics.markers:
+        called = contrast["significant"].to_numpy() & is_sizeable(omics, contrast)
+        omics.markers[index] = not_borrowed(omics, index, called)
+    return contrast.assign(significant=omics.markers[index].copy())
 
 
 def marker_counts(omics: LabelledOmics, index: int, calls: np.ndarray) -> pd.DataFrame:

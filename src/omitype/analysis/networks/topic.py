@@ -97,7 +97,7 @@ def _methods(results: Results) -> Iterator[str]:
 _SECTION = Section(
     "networks",
     "Networks",
-    "A hub has more partners among a subtype's markers than its links elsewhere would suggest. It need not drive them.",
+    "A hub has more partners among a subtype's markers than its links elsewhere would suggest.",
     _build,
 )
 NETWORKS = Topic(

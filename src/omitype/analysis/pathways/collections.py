@@ -63,7 +63,9 @@ class Collection:
 
 def gene_keys(names: pd.Index, symbols: pd.Index) -> pd.Index:
     """The symbol, or failing that the name in upper case, so that sets of miRNAs or mouse genes match too."""
-    return pd.Index(np.where(symbols.isna(), names.astype(str).str.strip().str.upper(), symbols), dtype=object)
+    keys = symbols.to_numpy(dtype=object, copy=True)
+    keys[symbols.isna()] = [str(name).strip().upper() for name in names[symbols.isna()].tolist()]
+    return pd.Index(keys, dtype=object)
 
 
 @cache

@@ -91,7 +91,7 @@ def _in_turn(found: pd.DataFrame) -> pd.DataFrame:
     return found.iloc[np.argsort(turn.to_numpy(), kind="stable")].drop_duplicates("set")
 
 
-def _leading_edges(ranking: Ranking, tests: pd.DataFrame) -> dict[int, np.ndarray]:
+def _leading_edges(ranking: Ranking, tests: pd.DataFrame) -> dict[int, list[int]]:
     """By row of `tests`, the positions of its leading genes, from the most extreme inwards."""
     members, edges = ranking.members, {}
     for subtype, rows in tests.groupby("subtype"):
@@ -99,5 +99,5 @@ def _leading_edges(ranking: Ranking, tests: pd.DataFrame) -> dict[int, np.ndarra
         place, weights = np.argsort(order), np.abs(ranking.t[str(subtype)][order])
         for row, each, es in zip(rows.index, rows["set"], rows["es"], strict=True):
             places = np.sort(place[members.indices[members.indptr[each] : members.indptr[each + 1]]])
-            edges[row] = order[leading_edge(places, weights, es)]
+            edges[row] = order[leading_edge(places, weights, es)].tolist()
     return edges

@@ -8,7 +8,7 @@ from omitype.analysis.permutation import never_zero
 
 N_RANDOM_SETS = 1000
 _N_SIZES = 8
-_MIN_OF_SIGN = 20
+_FEWEST_FOR_MEAN, _FEWEST_FOR_VARIANCE = 5, 20
 
 
 class Sets(NamedTuple):
@@ -69,11 +69,15 @@ class RandomSets:
         nes, p = np.zeros(len(scores)), np.ones(len(scores))
         for sign in (1, -1):
             alike = sign * null > 0
-            alike[alike.sum(axis=1) < _MIN_OF_SIGN] = True
+            # In a lopsided ranking few random sets have one sign. Those of both, which score higher, stand in.
+            moments = [
+                moment(np.abs(null), axis=1, where=alike | (alike.sum(axis=1, keepdims=True) < fewest))
+                for moment, fewest in ((np.mean, _FEWEST_FOR_MEAN), (np.var, _FEWEST_FOR_VARIANCE))
+            ]
             own = sign * scores > 0
             mean, variance = (
                 np.exp(np.interp(np.log(self._sizes[own]), np.log(self._drawn), np.log(moment + 1e-12)))
-                for moment in (np.mean(np.abs(null), axis=1, where=alike), np.var(np.abs(null), axis=1, where=alike))
+                for moment in moments
             )
             nes[own] = scores[own] / mean
             p[own] = gammaincc(mean**2 / variance, sign * scores[own] * mean / variance)

@@ -83,7 +83,7 @@ def _on_gsea(results: Results) -> Iterator[str]:
 _SECTION = Section(
     "pathways",
     "Pathways",
-    "A gene set stands out when its genes move together in a subtype, more than other genes do: a lead, not a proof.",
+    "A set stands out when its genes differ in a subtype more than others do: a lead, not a proof.",
     build,
 )
 PATHWAYS = Topic(
