@@ -26,7 +26,7 @@ _LIKE_RATES = 1.6
 # Evidence over price is about 1 at most for chance blocks, and for those among real tumours' exclusive drivers.
 _PRICE_PAID = 1.3
 _NEW_GENES = 0.45
-# The upper quartile of a squared standard normal is 1.3.
+# A squared standard normal has a mean of 1 and an upper quartile of 1.3.
 _DISPERSION = 2.0
 _MAX_PANELS, _N_AXES, _MAX_STEPS = 5, 2, 15
 _LOW_BURDENS = (0.04, 0.1, 0.3, 0.7)
@@ -124,8 +124,11 @@ def _is_panel(hits: "csr_array", patients: np.ndarray, silent: np.ndarray) -> bo
     own, others = shared[patients], shared[~patients]
     burdens = others + further
     share, usual = further.sum() / burdens.sum(), np.median(further / burdens)
+    totals, part = hits.sum(axis=0)[~silent], own.sum() / shared.sum()
     is_plausible = (
         max(own.mean(), others.mean()) <= _LIKE_RATES * min(own.mean(), others.mean())
+        # A subtype would also differ in which of the shared genes it has altered.
+        and np.mean(np.square(counts[~silent] - part * totals) / totals) <= _DISPERSION * part * (1 - part)
         # Drivers are altered more often than the genes that everyone shares.
         and further.mean() / silent.sum() <= _LIKE_RATES * others.mean() / (~silent).sum()
         # Tumours with few passengers keep hitting new genes, and a panel's patients the same ones.
@@ -136,6 +139,6 @@ def _is_panel(hits: "csr_array", patients: np.ndarray, silent: np.ndarray) -> bo
     if not is_plausible:
         return False
     # Minus the log chance that all hits miss these patients, against the log number of blocks of this size.
-    evidence = -further.sum() * log(others.sum() / shared.sum())
+    evidence = -further.sum() * log(1 - part)
     price = sum(log(comb(len(side), int(side.sum()))) for side in (patients, silent))
     return bool(evidence > _PRICE_PAID * price)
