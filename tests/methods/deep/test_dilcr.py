@@ -10,6 +10,7 @@ from omitype import DILCR, simulate
 from omitype.methods.deep.dilcr import losses
 from omitype.methods.deep.dilcr.attention import OmicsAttention
 from omitype.methods.deep.ensemble.layers import Blueprint
+from omitype.methods.deep.self_training import assignment_kl, sharpened, soft_assignments
 
 COHORT = simulate.cohort(60, 3, omics={"methylation": 60, "mrna": 70, "protein": 50}, separation=12, missing_omics=0.1)
 
@@ -43,11 +44,11 @@ def test_contrast_vanishes_when_nobody_has_two_omics():
 
 def test_clustering_terms_by_hand():
     # Kernels: 1 and 1/5 for the point at 0; 1/2 and 1/2 for the point at 1.
-    q = losses.soft_assignments(member([0], [1]), member([0], [2]))
+    q = soft_assignments(member([0], [1]), member([0], [2]))
     np.testing.assert_allclose(q[0], [[5 / 6, 1 / 6], [1 / 2, 1 / 2]])
-    p = losses.sharpened(q)
+    p = sharpened(q)
     np.testing.assert_allclose(p[0], [[25 / 27, 2 / 27], [1 / 3, 2 / 3]])
-    assert losses.assignment_kl(p, q, member(0, 1)).item() == pytest.approx(log(2 / 3) / 3 + 2 * log(4 / 3) / 3)
+    assert assignment_kl(p, q, member(0, 1)).item() == pytest.approx(log(2 / 3) / 3 + 2 * log(4 / 3) / 3)
 
 
 @torch.no_grad()
@@ -91,5 +92,5 @@ def test_self_training_sharpens_and_stops_when_no_label_changes():
     clustering = fitted.history_.query("term == 'clustering'")
     assert list(clustering["step"]) == list(range(6, 16))
     assert clustering["loss"].iloc[-1] < clustering["loss"].iloc[0]
-    q = losses.soft_assignments(torch.tensor(fitted.embedding_), torch.tensor(fitted.centres_))
+    q = soft_assignments(torch.tensor(fitted.embedding_), torch.tensor(fitted.centres_))
     np.testing.assert_array_equal(q.argmax(dim=1), fitted.labels_)

@@ -15,11 +15,12 @@ from omitype.core.errors import InputError
 from omitype.methods.base import Method, OmicsInput, Seed, caller_order
 from omitype.methods.deep.checkpoint import Checkpoint
 from omitype.methods.deep.hardware import all_threads, choose_device, explaining_full_memory, seeded, torch_threads
-from omitype.methods.deep.inputs import CHUNK, Batch, Projection, Scaling, require_finite, standardised
+from omitype.methods.deep.inputs import CHUNK, Batch, Projection, require_finite
 from omitype.methods.deep.recipe import Recipe
 from omitype.methods.deep.training import Stage, Training, Update
 from omitype.methods.kmeans import kmeans, nearest_centre
 from omitype.methods.missing import BlockRegression
+from omitype.methods.scaling import Scaling, standardised
 from omitype.preprocess import Prepared, View, ViewOptions
 
 MISSING_CODES = (

@@ -1,6 +1,6 @@
 """From prepared omics to batches of tensors on the device."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,9 +10,8 @@ from torch import Tensor
 
 from omitype.core.errors import FitError
 from omitype.methods.factors import whitened_blocks
+from omitype.methods.scaling import Scaling
 from omitype.preprocess import Prepared, View
-
-Scaling = Callable[[View], np.ndarray]
 
 # Outside training, patients pass through a network this many at a time.
 CHUNK = 512
@@ -48,35 +47,6 @@ class Projection:
     def of_training_view(self, view: View) -> np.ndarray:
         """The same, from the scores that the fitted view already has."""
         return view.axes.scores * self.factors
-
-
-@dataclass(frozen=True)
-class MinMax:
-    """Each feature from 0 to 1 over the training cohort."""
-
-    low: np.ndarray
-    span: np.ndarray
-
-    @classmethod
-    def fit(cls, view: View) -> Self:
-        """Learn each feature's range."""
-        low, high = view.values.min(axis=0), view.values.max(axis=0)
-        return cls(low, np.where(high > low, high - low, 1))
-
-    def __call__(self, view: View) -> np.ndarray:
-        scaled = view.values - self.low
-        return np.divide(scaled, self.span, out=scaled)
-
-
-def unit_length(view: View) -> np.ndarray:
-    """Each patient's vector at length 1."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", view.values, view.values))
-    return view.values / np.maximum(lengths, 1e-12)[:, None]
-
-
-def standardised(view: View) -> np.ndarray:
-    """The features as preprocessing leaves them."""
-    return view.matrix
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from omitype.methods.deep.dilcr.network import DilcrNetwork, DilcrRecipe
 from omitype.methods.deep.ensemble.estimator import EnsembleMethod
 from omitype.methods.deep.ensemble.layers import Blueprint
 from omitype.methods.deep.estimator import MISSING_CODES
-from omitype.methods.deep.inputs import Scaling, unit_length
 from omitype.methods.description import Description, in_words
+from omitype.methods.scaling import Scaling, unit_length
 from omitype.preprocess import Prepared, View
 
 PRESETS = {

@@ -27,21 +27,3 @@ def consistency_contrast(consistent: Tensor, noise: Tensor, present: Tensor, tem
     positive = ((between_views / (counts * (counts - 1) * temperature)).exp() * paired).sum(dim=1)
     negative = (((consistent_sum * noise_sum).sum(dim=-1) / (counts.square() * temperature)).exp() * paired).sum(dim=1)
     return torch.log1p(negative / (positive + ~paired.any(dim=1)))
-
-
-def soft_assignments(points: Tensor, centres: Tensor) -> Tensor:
-    """Members x patients x clusters: q, by Student's t kernel (Eq. 13)."""
-    kernel = 1 / (1 + (points.unsqueeze(-2) - centres.unsqueeze(-3)).square().sum(dim=-1))
-    return kernel / kernel.sum(dim=-1, keepdim=True)
-
-
-def sharpened(assignments: Tensor) -> Tensor:
-    """The target p: q squared and divided by its cluster's size (Eq. 14)."""
-    weights = assignments.square() / assignments.sum(dim=-2, keepdim=True)
-    return weights / weights.sum(dim=-1, keepdim=True)
-
-
-def assignment_kl(targets: Tensor, assignments: Tensor, counted: Tensor) -> Tensor:
-    """KL(p || q), summed over the members x patients that are `counted` (Eq. 12)."""
-    divergences = (torch.xlogy(targets, targets) - targets * assignments.log()).sum(dim=-1)
-    return (divergences * counted).sum(dim=-1)

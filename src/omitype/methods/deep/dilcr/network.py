@@ -10,12 +10,12 @@ from torch.nn.functional import gelu
 
 from omitype.methods.deep.dilcr.attention import POOLING, OmicsAttention
 from omitype.methods.deep.dilcr.losses import consistency_contrast, gaussian_kl
-from omitype.methods.deep.dilcr.self_training import SelfTraining
 from omitype.methods.deep.ensemble.inputs import GroupedInputs, MemberBatch
 from omitype.methods.deep.ensemble.layers import Blueprint, Decoder, Dense, Encoder
 from omitype.methods.deep.ensemble.linear_start import LinearSolution
 from omitype.methods.deep.ensemble.network import Ensemble, EnsembleRecipe, squared_error
 from omitype.methods.deep.recipe import limited
+from omitype.methods.deep.self_training import SelfTraining
 from omitype.methods.deep.training import Stage, Update
 
 LATENT_WIDTH = 10

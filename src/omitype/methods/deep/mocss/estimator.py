@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from omitype.methods.deep.ensemble.estimator import EnsembleMethod
 from omitype.methods.deep.ensemble.layers import Blueprint
 from omitype.methods.deep.estimator import MISSING_CODES
-from omitype.methods.deep.inputs import MinMax, Scaling
 from omitype.methods.deep.mocss.network import MocssNetwork, MocssRecipe
 from omitype.methods.description import Description, in_words
+from omitype.methods.scaling import MinMax, Scaling
 from omitype.preprocess import View
 
 PRESETS = {

@@ -1,4 +1,4 @@
-"""DILCR's clustering stage: centres that train with the network towards sharpened assignments."""
+"""Self-training (Xie et al. 2016): centres that train with the network towards sharpened assignments."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from omitype.methods.deep.dilcr.losses import assignment_kl, sharpened, soft_assignments
 from omitype.methods.kmeans import kmeans
 
 # Training stops once a smaller share of the labels changes between two refreshes.
@@ -14,7 +13,10 @@ TOLERANCE = 1e-6
 
 
 class SelfTraining(nn.Module):
-    """The centres, and all that lasts from one refresh to the next, so that a checkpoint holds it."""
+    """The centres, and all that lasts from one refresh to the next, so that a checkpoint holds it.
+
+    The first axis of every tensor runs over an ensemble's members. A single network is an ensemble of one.
+    """
 
     targets: Tensor
     labels: Tensor
@@ -47,3 +49,21 @@ class SelfTraining(nn.Module):
         """The clustering term for a batch."""
         targets = self.targets.take_along_dim(rows[..., None], dim=1)
         return assignment_kl(targets, soft_assignments(embeddings, self.centres), counted)
+
+
+def soft_assignments(points: Tensor, centres: Tensor) -> Tensor:
+    """(Members x) patients x clusters: q, by Student's t kernel."""
+    kernel = 1 / (1 + (points.unsqueeze(-2) - centres.unsqueeze(-3)).square().sum(dim=-1))
+    return kernel / kernel.sum(dim=-1, keepdim=True)
+
+
+def sharpened(assignments: Tensor) -> Tensor:
+    """The target p: q squared and divided by its cluster's size."""
+    weights = assignments.square() / assignments.sum(dim=-2, keepdim=True)
+    return weights / weights.sum(dim=-1, keepdim=True)
+
+
+def assignment_kl(targets: Tensor, assignments: Tensor, counted: Tensor) -> Tensor:
+    """KL(p || q), summed over the patients who are `counted`."""
+    divergences = (torch.xlogy(targets, targets) - targets * assignments.log()).sum(dim=-1)
+    return (divergences * counted).sum(dim=-1)
