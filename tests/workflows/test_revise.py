@@ -201,6 +201,15 @@ def test_the_fits_choice_applies_again_and_the_fit_is_never_changed(cohort, tmp_
     assert before == {file: file.is_file() and file.read_bytes() for file in Path("fit").rglob("*")}
 
 
+def test_settings_that_name_subtypes_or_lost_files(fit, cohort):
+    earlier = fit.provenance.settings.model_copy(update={"reference": "S2", "gene_sets": (Path("gone.gmt"),)})
+    revised = replace(fit, provenance=replace(fit.provenance, settings=earlier))
+    study = Cohort(cohort.views, cohort.clinical.assign(os_days=range(100, 200), os_event=[0, 1] * 50))
+    revised = revised.revise(study, rename="S2=Basal")
+    assert revised.provenance.settings.reference == "Basal"
+    assert any("--gene-sets was not found" in notice.message for notice in revised.findings.notices)
+
+
 def test_a_result_of_format_1():
     old = Result.load(Path(__file__).parents[1] / "end_to_end" / "result_v1")
     width = old.tables["preprocessing"]["n_features_read"].item()

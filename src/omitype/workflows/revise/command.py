@@ -28,7 +28,7 @@ from omitype.subtyping.subtypes import Subtyping, is_regrouped
 from omitype.workflows.describing import require_subtypes
 from omitype.workflows.revise.editing import Editor
 from omitype.workflows.revise.requests import Merges, Renames, Requests, Splits
-from omitype.workflows.revise.same_data import require_revisable, require_same_data, settings_of
+from omitype.workflows.revise.same_data import on_files_gone, require_revisable, require_same_data, settings_of
 from omitype.workflows.steps import (
     NO_SIGNATURE,
     describe,
@@ -88,7 +88,7 @@ def revise_command(earlier: Result | str | Path, source: CohortInput, requests: 
         )
     settings = settings_of(fit, given, reads_files=not isinstance(source, Cohort))
     with working_on(source, settings) as study:
-        notices = require_same_data(fit, study)
+        notices = require_same_data(fit, study) + on_files_gone(fit, given)
         judge = Judge(fit.subtyping, partial(_prepare, study, settings), settings.seed)
         editor = Editor(Draft(_as_shown(fit)), judge, study, settings, given)
         with step("Revising"):

@@ -5,7 +5,7 @@ from pathlib import Path
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice, examples
 from omitype.results.result import Result, labels_checksum
-from omitype.settings.options import Choosing, Cluster, Reading, Running, declared
+from omitype.settings.options import OPTIONS, Choosing, Cluster, Reading, Running, declared
 from omitype.settings.values import Settings
 from omitype.workflows.study import COVARIATES, Study
 
@@ -29,9 +29,7 @@ def settings_of(fit: Result, given: Settings, reads_files: bool) -> Settings:
     stale = {"palette", "reference", *declared(Running, Cluster)} - {"seed"} | (
         set() if reads_files else {*declared(Reading)}
     )
-    for name, paths in earlier.paths.items():
-        if not all(path.expanduser().exists() for path in ([paths] if isinstance(paths, Path) else paths)):
-            stale.add(name)
+    stale |= _with_files_gone(earlier)
     values = {name: value for name, value in values.items() if name not in stale}
     values["parameters"] = {name: value for name, value in earlier.parameters.items() if name != "checkpoint"}
     values |= {name: getattr(given, name) for name in given.model_fields_set - {*declared(Choosing)}}
@@ -41,6 +39,20 @@ def settings_of(fit: Result, given: Settings, reads_files: bool) -> Settings:
     if "listed_features" in fit.tables:
         values["features"] = fit.tables["listed_features"].groupby("omics")["feature"].agg(tuple).to_dict()
     return Settings.model_validate(values)
+
+
+def on_files_gone(fit: Result, given: Settings) -> list[Notice]:
+    names = sorted(_with_files_gone(fit.provenance.settings) - given.model_fields_set)
+    flags = [OPTIONS[name][1].spellings(name)[0] for name in names]
+    return [
+        Notice(f"The file of the fit's {flag} was not found, and was left out. Give it again.", "caution")
+        for flag in flags
+    ]
+
+
+def _with_files_gone(settings: Settings) -> set[str]:
+    files = {name: [paths] if isinstance(paths, Path) else paths for name, paths in settings.paths.items()}
+    return {name for name, paths in files.items() if not all(path.expanduser().exists() for path in paths)}
 
 
 def require_same_data(fit: Result, study: Study) -> list[Notice]:
