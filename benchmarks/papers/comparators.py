@@ -3,17 +3,19 @@
 python -m benchmarks.papers.comparators FOLDER --methods dlsf dsir --parts cohorts planted reference paper
 
 Each fit's row is kept in FOLDER, in a file for each method, and is not computed again: delete the file of a method that
-has changed. The tables hold every row in FOLDER.
+has changed. The tables hold every row in FOLDER. Its labels are kept too, for benchmarks.papers.subtypes.
 """
 
 import argparse
 import time
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
 from benchmarks import panel
+from benchmarks.papers.fits import PAPER_COHORT
 from benchmarks.papers.tables import publish
 from omitype import OmitypeError, simulate
 from omitype.analysis.agreement.summary import scores
@@ -33,7 +35,7 @@ REFERENCE = {
     "dmcl": (0.05, 0.19, 7, 5),
 }
 PLANTED = {"planted": 0.0, "planted, omics missing": 0.2}
-PARTS = ("cohorts", "planted", "reference", "paper")
+PARTS = ("cohorts", "planted", "reference", "breast", "paper")
 KEY = ["part", "cohort", "variant"]
 COLUMNS = ["method", *KEY, "nmi", "ari", "seconds", "refusal"]
 
@@ -52,6 +54,7 @@ def fits_of(part):
         "cohorts": (panel.development_names(), ["fast", "untrained"]),
         "planted": (list(PLANTED), ["fast", "untrained"]),
         "reference": (["coad", "kirc"], ["fast"]),
+        "breast": ([PAPER_COHORT], ["fast"]),
         "paper": (["coad"], ["paper"]),
     }[part]
 
@@ -64,24 +67,36 @@ def cohort_and_k(part, name):
 
 
 @cache
+def prepared(part, name, options):
+    return prepare(cohort_and_k(part, name)[0], default=options).data
+
+
+def labels_file(folder, method, part, name, variant="fast"):
+    return folder / "labels" / f"{method}-{part}-{name}-{variant}.tsv"
+
+
+@cache
 def warm_up(method):
     """Keep imports out of the times."""
     create(method, 2).fit(simulate.cohort(20, 2, omics={"mrna": 20, "protein": 20}))
 
 
-def measure(method, part, name, parameters):
+def measure(method, part, name, parameters, labels_to):
     """Scores and the CPU time of one fit, with its distances and axes but without preprocessing; or the refusal."""
     warm_up(method)
     cohort, k = cohort_and_k(part, name)
     estimator = create(method, k, device="cpu", **parameters)
-    data = prepare(cohort, default=estimator.view_options()).data
+    data = deepcopy(prepared(part, name, estimator.view_options()))  # A copy has no other fit's axes.
     start = time.process_time()
     try:
         estimator.fit(data)
     except OmitypeError as error:
         return {"refusal": str(error)}
     seconds = time.process_time() - start
-    found = scores(cohort.clinical["subtype"], pd.Series(estimator.labels_, index=estimator.samples_))
+    labels = pd.Series(estimator.labels_, index=estimator.samples_)
+    labels_to.parent.mkdir(exist_ok=True)
+    labels.to_csv(labels_to, sep="\t")
+    found = scores(cohort.clinical["subtype"], labels)
     return {"nmi": found["nmi"], "ari": found["ari"], "seconds": seconds}
 
 
@@ -93,7 +108,8 @@ def complete(path, method, part):
         for variant, parameters in variants(method).items():
             if variant in wanted and (part, name, variant) not in done:
                 row = {"method": method, "part": part, "cohort": name, "variant": variant}
-                row = pd.DataFrame([row | measure(method, part, name, parameters)], columns=COLUMNS)
+                found = measure(method, part, name, parameters, labels_file(path.parent, method, part, name, variant))
+                row = pd.DataFrame([row | found], columns=COLUMNS)
                 row.to_csv(path, sep="\t", index=False, mode="a", header=not path.exists())
 
 
@@ -129,9 +145,13 @@ def tables(rows):
         "Paper CPU s coad": column("paper", "paper", "seconds", digits=0),
     }
     titles = {method: METHODS[method].title for method in methods}
+    places = {
+        "comparators": (means, methods),
+        "comparators-reference": (beside, [m for m in methods if m in REFERENCE]),
+    }
     return {
-        place: pd.DataFrame(columns, index=methods).fillna("").rename(index=titles).rename_axis("Method")
-        for place, columns in {"comparators": means, "comparators-reference": beside}.items()
+        place: pd.DataFrame(columns, index=shown).fillna("").rename(index=titles).rename_axis("Method")
+        for place, (columns, shown) in places.items()
     }
 
 
