@@ -1,7 +1,7 @@
 """Pathways and networks on cohorts with published subtypes.
 
 python -m benchmarks.biology.pathways known
-python -m benchmarks.biology.pathways shuffled --shuffles 100
+python -m benchmarks.biology.pathways shuffled --shuffles 60
 python -m benchmarks.biology.pathways peers      (needs gseapy and decoupler)
 python -m benchmarks.biology.pathways figures --out FOLDER
 """
