@@ -17,6 +17,7 @@ Page = Literal["subtypes", "comparison", "validation"]
 # In the order of analysis and of the page. They are listed by name, so that a fit alone does not load matplotlib.
 REGISTRY: list[tuple[str, Sequence[Page]]] = [
     ("omitype.analysis.palette:PALETTE", ["subtypes", "validation"]),
+    ("omitype.analysis.cards.topic:CARDS", ["subtypes"]),
     ("omitype.analysis.comparison.topic:COMPARISON", ["comparison"]),
     ("omitype.analysis.replication.topic:CLASSIFICATION", ["validation"]),
     ("omitype.analysis.replication.topic:REPRODUCIBILITY", ["validation"]),

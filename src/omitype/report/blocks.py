@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from omitype.figures.chart import Chart, Tables, has, records, where
+from omitype.report.cards import Cards
 
 
 class SubtypeCell(str):
@@ -68,7 +69,10 @@ class Explorer:
 
 @dataclass(frozen=True)
 class Finding:
-    """A sentence for the top of the page. One that `leads` also stands in its section, where it is yielded."""
+    """A sentence for the top of the page.
+
+    One that `leads` stands in its section, where it is yielded. At the top it is folded away, unless it is a caution.
+    """
 
     text: str
     is_caution: bool = False
@@ -83,7 +87,7 @@ class Details:
     blocks: Sequence["Block"]
 
 
-Block = Text | Items | Table | Chart | Explorer | Finding | Details
+Block = Text | Items | Table | Chart | Explorer | Finding | Details | Cards
 
 
 def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:

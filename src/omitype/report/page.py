@@ -14,6 +14,7 @@ from omitype import __version__
 from omitype.figures.chart import Chart, colours_of
 from omitype.figures.style import PAGE
 from omitype.report.blocks import Block, Details, Finding, Results, Section, Table, Text, failure_of, unfolded
+from omitype.report.cards import Cards
 from omitype.report.figure_files import Rendered
 
 
@@ -59,13 +60,15 @@ def render_page(
         absent=[section for section, blocks in sections.items() if _lacks_input(blocks)],
         cautions=[(None, notice["message"]) for notice in notices if notice["level"] == "caution"]
         + [(section, finding.text) for section, finding in findings if finding.is_caution],
-        findings=[(section, finding.text) for section, finding in findings if not finding.is_caution],
+        cards=[block for blocks in sections.values() for block in blocks if isinstance(block, Cards)],
+        findings=[(section, each.text) for section, each in findings if not (each.is_caution or each.leads)],
+        further=[(section, each.text) for section, each in findings if each.leads and not each.is_caution],
         failures=[*failures, *(failure_of(part, why) for part, why in results.summary.get("failed", {}).items())],
         figures=figures,
         table_stems=table_stems,
         colours=colours_of(results.tables) if results.has("subtypes") else {},
         full_width=PAGE,
-        style=(assets / "report.css").read_text(encoding="utf-8"),
+        style="".join((assets / name).read_text(encoding="utf-8") for name in ("report.css", "cards.css")),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         version=__version__,
@@ -79,9 +82,9 @@ def _number(blocks: Sequence[Block], counters: Mapping[type, Iterator[int]]) -> 
         if isinstance(block, Details):
             if inside := _number(block.blocks, counters):
                 numbered.append((block, inside))
-        elif not isinstance(block, Finding):
+        elif not isinstance(block, Finding | Cards):
             numbered.append((block, next(counters[type(block)]) if type(block) in counters else 0))
-        elif block.leads:
+        elif isinstance(block, Finding) and block.leads:
             numbered.append((Text(block.text, "caution" if block.is_caution else "plain"), 0))
     return numbered
 

@@ -1,11 +1,14 @@
 """Numbers and lists in sentences and table cells."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 from omitype.figures.text import DASH, p_equals, p_value
+
+_ACCESSION = re.compile(r"^\d+($|_)|\d{6}")
 
 
 def count(number: Any) -> str:
@@ -20,6 +23,13 @@ def counted(number: Any, noun: str) -> str:
 def cell_text(value: Any) -> str:
     """A text cell that may be empty."""
     return "" if pd.isna(value) else str(value)
+
+
+def feature_name(feature: Any, gene: Any) -> str:
+    """A feature as the user named it. An accession, such as a probe's or an Entrez ID, has its gene beside it."""
+    feature, gene = str(feature), cell_text(gene)
+    is_accession = gene and gene.casefold() not in feature.casefold() and _ACCESSION.search(feature)
+    return f"{feature} ({gene})" if is_accession else feature
 
 
 def yes_or_no(answer: Any) -> str:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from omitype.analysis.contrasts import MAX_FDR, MIN_AUC
 from omitype.analysis.markers import figures
+from omitype.analysis.markers.names import leading_markers
 from omitype.analysis.markers.rule import MIN_BETA_DIFFERENCE, MIN_LOG_DIFFERENCE
 from omitype.analysis.markers.summary import find_markers
 from omitype.analysis.pathways.figures import expression_omics
@@ -15,7 +16,8 @@ from omitype.figures.text import DASH, decimal, number, p_value, percent
 from omitype.report.blocks import Block, Citation, Finding, Results, Section, SubtypeCell, Table, Text
 from omitype.report.wording import count, listed
 
-_NAMED, _MOST_ROWS, _MOST_MUTATIONS = 5, 120, 15
+_NAMED, _MOST_ROWS, _MOST_MUTATIONS, _MOST_SUBTYPES = 5, 120, 15, 8
+_WAYS = {"up": "high", "down": "low"}
 _FLOORS = {
     "counts": f"{MIN_LOG_DIFFERENCE} on the log scale",
     "logged": f"{MIN_LOG_DIFFERENCE} on the log scale",
@@ -55,13 +57,6 @@ def _build(results: Results) -> Iterator[Block]:
         yield chart
 
 
-def _best(markers: pd.DataFrame, limit: int) -> dict[tuple[str, ...], list[str]]:
-    """The names of the first significant markers of each omics, subtype and direction."""
-    best = markers[markers["significant"].astype(bool)].sort_values("rank", kind="stable")
-    lists = best.groupby(["omics", "subtype", "direction"], observed=True)["feature"]
-    return {tuple(map(str, key)): [str(name) for name in names.head(limit)] for key, names in lists}
-
-
 def _finding(results: Results) -> str:
     markers = results.tables["markers"]
     marked = markers.loc[markers["significant"].astype(bool), "omics"].value_counts()
@@ -69,17 +64,17 @@ def _finding(results: Results) -> str:
         return "No feature marks a subtype clearly."
     # Expressed genes tell a reader more than probes or copy numbers do.
     omics = next((name for name in expression_omics(results.tables) if marked.get(name, 0)), marked.index[0])
-    best = _best(where(results.tables, "markers", omics=omics), 2)
-    parts = [
-        f"{listed(names)} in {subtype}"
-        for subtype in colours_of(results.tables)
-        if (names := best.get((omics, subtype, "up")))
-    ]
-    return f"Among the strongest markers in {omics} are high {'; '.join(parts[:8])}." if parts else ""
+    best = leading_markers(where(results.tables, "markers", omics=omics), 2)
+    parts = []
+    for subtype in colours_of(results.tables):
+        ways = (f"{word} {listed(names)}" for way, word in _WAYS.items() if (names := best.get((omics, subtype, way))))
+        parts += [f"{way} in {subtype}" for way in list(ways)[:1]]
+    more = f"; and markers of {len(parts) - _MOST_SUBTYPES} more" * (len(parts) > _MOST_SUBTYPES)
+    return f"What sets the subtypes apart most clearly in {omics}: {'; '.join(parts[:_MOST_SUBTYPES])}{more}."
 
 
 def _leading(results: Results) -> Table:
-    best, rows, previous = _best(results.tables["markers"], _NAMED), [], None
+    best, rows, previous = leading_markers(results.tables["markers"], _NAMED), [], None
     continuous = set(results.tables["markers"]["omics"])
     for row in results.rows("marker_counts"):
         if row.omics in continuous:

@@ -9,15 +9,15 @@ from omitype.analysis.structure.figures import clarity as structure
 from omitype.analysis.structure.figures import embedding
 from omitype.figures.chart import colours_of
 from omitype.figures.text import decimal, percent
-from omitype.report.blocks import Block, Finding, Results, Section, SubtypeCell, Table
+from omitype.report.blocks import Block, Finding, Results, Section, SubtypeCell, Table, Text
 from omitype.report.wording import count, counted, listed
 from omitype.subtyping.subtypes import lacks_evidence
 
 
 def _build(results: Results) -> Iterator[Block]:
-    yield Finding(_sizes(results))
-    if evidence := _evidence(results):
-        yield Finding(evidence)
+    yield Finding(_sizes(results) + _leading_omics(results))
+    if verdict := results.summary.get("verdict"):  # The cards or the page's heading open with it.
+        yield Text(verdict)
     yield _subtype_table(results)
     yield from embedding.charts(results.tables)
     if results.has("embedding") and embedding.layouts(results.tables["embedding"]):
@@ -36,13 +36,11 @@ def _sizes(results: Results) -> str:
     return f"The {len(labels):,} patients fall into {counted(len(sizes), 'subtype')}: {parts}."
 
 
-def _evidence(results: Results) -> str:
-    """The verdict, unless the page's heading has it already."""
-    parts = [] if lacks_evidence(results.summary) else [results.summary.get("verdict") or ""]
-    if results.has("omics_contribution") and len(results.tables["omics_contribution"]) > 1:
-        leading = max(results.rows("omics_contribution"), key=lambda row: row.contribution)
-        parts.append(f"Of the omics, {leading.omics} contributes most ({percent(leading.contribution)}).")
-    return " ".join(parts).strip()
+def _leading_omics(results: Results) -> str:
+    if len(rows := results.rows("omics_contribution")) < 2:
+        return ""
+    leading = max(rows, key=lambda row: row.contribution)
+    return f" Of the omics, {leading.omics} contributes most ({percent(leading.contribution)})."
 
 
 def _subtype_table(results: Results) -> Table:

@@ -30,19 +30,34 @@ def verdict(results: Results, test: Any) -> str:
     return " ".join(filter(None, parts))
 
 
-def _worst(results: Results, endpoint: str) -> str:
-    """By hazard ratio where every subtype with events has one, else by observed over expected events."""
-    groups = {row.subtype: row for row in results.rows("survival_groups", endpoint=endpoint) if row.n_events}
+def risks(results: Results, endpoint: str) -> dict[str, float]:
+    """Each subtype's hazard ratio if every one with events has one, else its observed over expected events."""
+    terms = _ratios(results, endpoint)
+    return {
+        row.subtype: row.n_events and (terms[row.subtype].hazard_ratio if terms else row.n_events / row.n_expected)
+        for row in results.rows("survival_groups", endpoint=endpoint)
+        if row.n_patients
+    }
+
+
+def _ratios(results: Results, endpoint: str) -> dict[str, Any]:
     terms = {row.level: row for row in results.rows("cox", endpoint=endpoint, model="unadjusted") if row.n_events}
+    return terms if len(terms) > 1 and all(pd.notna(term.hazard_ratio) for term in terms.values()) else {}
+
+
+def when_risks_hold(results: Results, endpoint: str) -> str:
+    """What qualifies a ranking of the subtypes if their hazards are not proportional."""
+    drifts = results.rows("cox_proportional_hazards", endpoint=endpoint, model="unadjusted", variable="subtype")
+    return " on average over time" if any(check.p_chi2 < ALPHA for check in drifts) else ""
+
+
+def _worst(results: Results, endpoint: str) -> str:
+    groups = {row.subtype: row for row in results.rows("survival_groups", endpoint=endpoint) if row.n_events}
     if not groups:
         return ""
-    has_ratios = len(terms) > 1 and all(pd.notna(term.hazard_ratio) for term in terms.values())
-    risks = {
-        name: terms[name].hazard_ratio if has_ratios else row.n_events / row.n_expected for name, row in groups.items()
-    }
-    name = max(risks, key=risks.__getitem__)
+    terms, name = _ratios(results, endpoint), max(groups, key=risks(results, endpoint).__getitem__)
     evidence = f"{counted(groups[name].n_events, 'event')} where {decimal(groups[name].n_expected, 1)} were expected"
-    if has_ratios and not (term := terms[name]).is_reference:
+    if terms and not (term := terms[name]).is_reference:
         reference = next(level for level, each in terms.items() if each.is_reference)
         evidence = f"hazard ratio {ratio(term.hazard_ratio)} against {reference}"
         evidence += f", 95% CI {ratio(term.low)} to {ratio(term.high)}"
@@ -53,10 +68,8 @@ def _worst(results: Results, endpoint: str) -> str:
         for pair in results.rows("survival_pairwise", endpoint=endpoint)
         if name in (pair.subtype_a, pair.subtype_b) and not pair.fdr < ALPHA
     ]
-    drifts = results.rows("cox_proportional_hazards", endpoint=endpoint, model="unadjusted", variable="subtype")
-    when = " on average over time" if any(check.p_chi2 < ALPHA for check in drifts) else ""
     doubt = f", though not clearly worse than {listed(close, 4, 'or')}" if close else ""
-    return f"{name} does worst{when} ({evidence}){doubt}."
+    return f"{name} does worst{when_risks_hold(results, endpoint)} ({evidence}){doubt}."
 
 
 def _addition(results: Results, endpoint: str) -> str:

@@ -28,9 +28,15 @@ def _build(results: Results) -> Iterator[Block]:
     for index, test in enumerate(results.rows("survival_tests")):
         verdict, interaction = sentences.verdict(results, test), sentences.on_interaction(results, test)
         sizes = f"{sentences.on_concordance(results, test)} {sentences.on_restricted_mean(results, test)}".strip()
-        yield from map(Finding, filter(None, [verdict, "" if index else sizes, interaction]))
         yield Text(test.title, "heading")
-        yield from map(Text, filter(None, [f"{sentences.included(test)} {verdict}", sizes, interaction]))
+        if index:
+            yield Finding(f"{verdict} {sentences.included(test)}", leads=True)
+            yield from map(Text, filter(None, [sizes]))
+        else:
+            yield from (Finding(verdict), Text(f"{verdict} {sentences.included(test)}"))
+            yield from (Finding(text, leads=True) for text in filter(None, [sizes]))
+        if interaction:
+            yield from (Finding(interaction), Text(interaction))
         if cautions := sentences.cautions(results, test):
             yield Text(cautions, "caution")
         yield from figures.endpoint_charts(results.tables, test.endpoint)

@@ -15,7 +15,7 @@ def _build(results: Results) -> Iterator[Block]:
     if not results.has("splits"):
         return
     if choice := _choice(results):
-        yield Finding(choice)
+        yield Finding(choice, leads=bool(results.summary.get("k_chosen_automatically")))
     for row in results.rows("splits", returned=True):
         if batch := cell_text(row.batch):
             yield Finding(f"The split of {row.second} from {row.first} follows {_names(batch)}.", is_caution=True)

@@ -1,0 +1,1 @@
+"""A card for each subtype, from the tables of the other topics."""
