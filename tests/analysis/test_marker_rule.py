@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -40,17 +41,33 @@ def test_what_one_subtype_lacks_marks_no_other():
     assert enriched[["subtype", "direction"]].to_numpy().tolist() == [["C", "down"]]
 
 
+def t_test(first, second):
+    welch = stats.ttest_ind(first, second, equal_var=False)
+    pvalue = np.maximum(welch.pvalue, stats.ttest_ind(first, second).pvalue)
+    return SimpleNamespace(statistic=welch.statistic, pvalue=pvalue)
+
+
+def test_a_small_subtype_gets_no_markers_from_skewed_noise_but_keeps_real_ones():
+    labels = pd.Series(np.repeat(["A", "B"], [115, 5]), LABELS.index)
+    rng = np.random.default_rng(0)
+    values = rng.exponential(size=(120, 2000)) * (rng.random((120, 2000)) < 0.5)
+    values[115:, :3] += 20
+    markers = find_markers(omics_of(values, labels=labels), limit=None).tables["markers"].query("subtype == 'B'")
+    assert np.sum(stats.false_discovery_control(markers["p_welch"]) < 0.05) > 100
+    assert calls(markers) == {(f"f{i}", "B", "up") for i in range(3)}
+
+
 def test_calls_match_the_rule_worked_with_scipy():
     rng = np.random.default_rng(1)
     values = (rng.normal(size=(120, 200)) + rng.normal(size=(3, 200))[pd.factorize(LABELS)[0]]).astype(np.float32)
     a, b, c = (values[name == LABELS].astype(float) for name in "ABC")
     rest = np.vstack([b, c])
-    test = stats.ttest_ind(a, rest, equal_var=False)
+    test = t_test(a, rest)
     lean, sign = stats.mannwhitneyu(a, rest).statistic / 50 / 70 - 0.5, np.sign(test.statistic)
     plain = (stats.false_discovery_control(test.pvalue) < 0.05) & (sign * lean >= 0.15 - 1e-9)
     expected = plain.copy()
     for other, remaining in ((b, c), (c, b)):
-        apart, own = (stats.ttest_ind(*pair, equal_var=False) for pair in ((remaining, other), (a, remaining)))
+        apart, own = (t_test(*pair) for pair in ((remaining, other), (a, remaining)))
         size = (a.mean(axis=0) - remaining.mean(axis=0)) / np.sqrt((a.var(0, ddof=1) + remaining.var(0, ddof=1)) / 2)
         doubted = plain & (sign * apart.statistic > 0) & (apart.pvalue < 0.05)
         expected[doubted] &= (sign * size > 0.25)[doubted] & (stats.false_discovery_control(own.pvalue[doubted]) < 0.05)

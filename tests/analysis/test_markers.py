@@ -39,8 +39,10 @@ def test_contrasts_match_scipy_with_ties_and_gaps():
         test = stats.ttest_ind(a, b, equal_var=False, nan_policy="omit")
         u = stats.mannwhitneyu(a, b, nan_policy="omit").statistic
         assert_allclose(table["t"], test.statistic[rows], atol=1e-9)
-        assert_allclose(table["p"], test.pvalue[rows])
-        assert_allclose(table["fdr"], stats.false_discovery_control(test.pvalue)[rows])
+        p = np.maximum(test.pvalue, stats.ttest_ind(a, b, nan_policy="omit").pvalue)
+        assert_allclose(table["p_welch"], test.pvalue[rows])
+        assert_allclose(table["p"], p[rows])
+        assert_allclose(table["fdr"], stats.false_discovery_control(p)[rows])
         assert_allclose(table["auc"], (u / (~np.isnan(a)).sum(axis=0) / (~np.isnan(b)).sum(axis=0))[rows])
 
 

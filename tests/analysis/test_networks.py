@@ -60,7 +60,7 @@ def test_without_markers_the_section_says_so_and_counts_the_genes():
     tables = networks_of([]).tables
     [text] = NETWORKS.sections[0].build(Results(tables, {}))
     assert "network" not in tables
-    assert f"confirmed marker on the network. Of the {len(np.unique(edges().to_numpy(dtype=str)))} genes" in text.text
+    assert f"has a marker on the network. Of the {len(np.unique(edges().to_numpy(dtype=str)))} genes" in text.text
 
 
 @pytest.mark.parametrize("name", ["methylation", "cnv", "phosphoproteome"])

@@ -1,4 +1,4 @@
-"""Welch's t, AUC, mutual information and Fisher's exact test, for many features at once."""
+"""The t test, AUC, mutual information and Fisher's exact test, for many features at once."""
 
 from dataclasses import dataclass, fields
 from typing import NamedTuple
@@ -86,14 +86,10 @@ class GroupStatistics:
         n = self.n[:, index]
         return (self.rank_sum[:, index] - n * (n + 1) / 2) / np.maximum(n * (self.n.sum(axis=1) - n), 1)
 
-    def rank_sum_p(self) -> np.ndarray:
-        """Features x groups: Wilcoxon's p against the rest. It holds for skewed values, as Welch's does not."""
-        return two_sided_p(_standardised(self.rank_sum, self.n, self.n.sum(axis=1, keepdims=True)))
-
     def against_rest(self, index: int) -> pd.DataFrame:
         """One row per feature, with the columns of the `markers` table. Untestable features have no `auc`."""
         own, rest = self.group(index), self.rest(index)
-        table = welch(own, rest)
+        table = t_test(own, rest)
         auc = np.where(table["p"].notna(), self.auc(index), np.nan)
         table.insert(0, "mean", own.mean)
         table.insert(1, "mean_rest", rest.mean)
@@ -104,8 +100,12 @@ class GroupStatistics:
         return table
 
 
-def welch(first: Moments, second: Moments) -> pd.DataFrame:
-    """`difference`, `t`, `p` and `fdr`. Constant features, and those with too few values, are not tested."""
+def t_test(first: Moments, second: Moments) -> pd.DataFrame:
+    """`difference`, Welch's `t` and `p_welch`, `p` and `fdr`. Constant features, and sparse ones, are not tested.
+
+    `p` is the larger of Welch's and Student's. Among thousands of features, a small group is uniform in some by
+    chance, which misleads Welch's test; and has an outlier in others, which misleads Student's.
+    """
     from scipy.special import stdtr
 
     difference = first.mean - second.mean
@@ -120,8 +120,11 @@ def welch(first: Moments, second: Moments) -> pd.DataFrame:
         t = np.where(flat, np.where(np.abs(difference) > rounding, np.sign(difference) * np.sqrt(total - 1), np.nan), t)
         df = np.where(flat, total - 2, df)
     t[~(first.well_measured & second.well_measured)] = np.nan
-    p = never_zero(2 * stdtr(df, -np.abs(t)))
-    return pd.DataFrame({"difference": difference, "t": t, "p": p, "fdr": fdr(p)})
+    p_welch = never_zero(2 * stdtr(df, -np.abs(t)))
+    pooled, p = np.abs(student_t(first, second)), p_welch.copy()
+    doubtful = pooled < np.abs(t)  # Elsewhere Student's p is the smaller, since it has more degrees of freedom.
+    p[doubtful] = np.maximum(p[doubtful], 2 * stdtr(total[doubtful] - 2, -pooled[doubtful]))
+    return pd.DataFrame({"difference": difference, "t": t, "p": p, "p_welch": p_welch, "fdr": fdr(p)})
 
 
 def student_t(first: Moments, second: Moments) -> np.ndarray:
@@ -135,21 +138,20 @@ def student_t(first: Moments, second: Moments) -> np.ndarray:
 
 
 def rank_sum_z(values: np.ndarray, group: np.ndarray, k: int) -> np.ndarray:
-    """Features x groups: Wilcoxon's z of each group against the rest, in patients x features without gaps."""
+    """Features x groups: Wilcoxon's z of each group against the rest, in patients x features without gaps.
+
+    Ties would lessen the variance, so leaving them out errs on the safe side.
+    """
     by_feature = np.ascontiguousarray(values.T, dtype=np.float32)
     rank_sum = _ranks(by_feature, np.isnan(by_feature), group, k)[2]
-    return _standardised(rank_sum, np.bincount(group, minlength=k), len(group))
+    n, total = np.bincount(group, minlength=k), len(group)
+    return (rank_sum - n * (total + 1) / 2) / np.sqrt(np.maximum(n * (total - n), 1) * (total + 1) / 12)
 
 
 def two_sided_p(z: np.ndarray) -> np.ndarray:
     from scipy.special import ndtr
 
     return never_zero(2 * ndtr(-np.abs(z)))
-
-
-def _standardised(rank_sum: np.ndarray, n: np.ndarray, total: np.ndarray | int) -> np.ndarray:
-    """Ties would lessen the variance, so leaving them out errs on the safe side."""
-    return (rank_sum - n * (total + 1) / 2) / np.sqrt(np.maximum(n * (total - n), 1) * (total + 1) / 12)
 
 
 def fisher_p(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.contrasts import MAX_FDR, GroupStatistics, welch
+from omitype.analysis.contrasts import MAX_FDR, GroupStatistics, t_test
 from omitype.analysis.omics import LabelledOmics, z_scores
 from omitype.analysis.permutation import fdr, never_zero
 from omitype.core.labels import codes
@@ -78,7 +78,7 @@ def against_rest(statistics: GroupStatistics, subtypes: list[str], features: pd.
     pieces = []
     for index, subtype in enumerate(subtypes):
         own = statistics.group(index)
-        test = welch(own, statistics.rest(index))
+        test = t_test(own, statistics.rest(index))
         columns = {"mean": own.mean, "difference": test["difference"].to_numpy(), "p_partner": test["p"].to_numpy()}
         pieces.append(features.assign(subtype=subtype, **columns))
     return pd.concat(pieces, ignore_index=True).astype({"subtype": object})

@@ -151,10 +151,10 @@ def _methods(results: Results) -> Iterator[str]:
         )
     if tested:
         yield (
-            "A pair was linked if both differed in a subtype (Welch's test) and correlated within subtypes, all in the "
-            f"expected direction, with a winsorised Pearson correlation of at least {MIN_CORRELATION} in size. The "
-            f"marker needed an FDR below {MAX_FDR} over all pairs and subtypes, and then the larger of the other two "
-            "p-values did over those markers."
+            "A pair was linked if both differed in a subtype (by the markers' test) and correlated within subtypes, "
+            f"all in the expected direction, with a winsorised Pearson correlation of at least {MIN_CORRELATION} in "
+            f"size. The marker needed an FDR below {MAX_FDR} over all pairs and subtypes, and then the larger of the "
+            "other two p-values did over those markers."
         )
 
 

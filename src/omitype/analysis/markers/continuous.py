@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.contrasts import GroupStatistics, welch
+from omitype.analysis.contrasts import GroupStatistics, t_test
 from omitype.analysis.findings import all_keyed, keyed, stacked
 from omitype.analysis.markers.rule import marker_contrast, marker_counts
 from omitype.analysis.omics import LabelledOmics
@@ -83,7 +83,7 @@ def _volcano(omics: LabelledOmics, contrast: pd.DataFrame, call: np.ndarray, lab
 
 
 def _pair(omics: LabelledOmics, first: int, second: int) -> pd.DataFrame:
-    contrast = welch(omics.statistics.group(first), omics.statistics.group(second))
+    contrast = t_test(omics.statistics.group(first), omics.statistics.group(second))
     # Ranking every feature for every pair would cost k times the rest of the analysis, so t shortlists.
     shortlist = omics.strongest(contrast["t"].abs().to_numpy(), 4 * N_PAIRWISE)
     if not len(shortlist):

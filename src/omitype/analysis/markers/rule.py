@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.contrasts import MIN_PATIENTS, GroupStatistics, Moments, fisher_p, welch
+from omitype.analysis.contrasts import MIN_PATIENTS, GroupStatistics, Moments, fisher_p, t_test
 from omitype.analysis.omics import LabelledOmics
 from omitype.analysis.permutation import ALPHA, fdr
 
@@ -37,7 +37,7 @@ def not_borrowed(omics: LabelledOmics, index: int, called: np.ndarray) -> np.nda
     What one subtype lacks, every other has more of than "the rest". So where another subtype stands apart from the
     remaining patients, this one must differ from those patients too.
     """
-    statistics, test = omics.statistics.take(called), _fisher if omics.binary else _welch
+    statistics, test = omics.statistics.take(called), _fisher if omics.binary else _t
     own, rest = statistics.group(index), statistics.rest(index)
     direction = np.sign(own.mean - rest.mean)
     kept = np.ones(len(direction), dtype=bool)
@@ -79,8 +79,8 @@ def is_sizeable(omics: LabelledOmics, contrast: pd.DataFrame) -> np.ndarray:
     return np.ones(len(difference), dtype=bool)
 
 
-def _welch(first: Moments, second: Moments) -> np.ndarray:
-    return welch(first, second)["p"].to_numpy()
+def _t(first: Moments, second: Moments) -> np.ndarray:
+    return t_test(first, second)["p"].to_numpy()
 
 
 def _fisher(first: Moments, second: Moments) -> np.ndarray:

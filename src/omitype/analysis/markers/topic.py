@@ -166,7 +166,7 @@ def _on_passengers(mutations: pd.DataFrame) -> Iterator[str]:
             "of mutation (Fisher's non-central test)."
         )
     if any(mutations.get("driver", ())):
-        yield "Known drivers (IntOGen) were ranked first, and given at least half the weight in the FDR."
+        yield "Known drivers (IntOGen) were favoured in the ranking, and given at least half the weight in the FDR."
         yield Citation(
             "Martinez-Jimenez et al. (2020), A compendium of mutational cancer driver genes, Nature Reviews Cancer"
         )
@@ -178,10 +178,13 @@ def _methods(results: Results) -> Iterator[str]:
     corrected = ", nor corrected for the covariates" if results.summary.get("settings", {}).get("covariates") else ""
     yield f"Markers were sought among all features with enough values, which were not imputed{corrected}."
     if results.has("markers"):
+        # Earlier results, which lack this column, used Welch's test alone.
+        both = "p_welch" in results.tables["markers"]
+        test = "the larger p of Welch's and Student's t-tests" if both else "Welch's t-test"
         yield (
-            f"Among measured values, a marker had an FDR below {MAX_FDR} in Welch's t-test of a subtype against the "
-            f"rest and an area under the ROC curve of at least {MIN_AUC} or at most {1 - MIN_AUC:g}; markers were "
-            "ranked by that area."
+            f"Among measured values, a marker had an FDR below {MAX_FDR} within its omics and subtype, by {test} "
+            f"against the rest, and an area under the ROC curve of at least {MIN_AUC} or at most {1 - MIN_AUC:g}; "
+            "markers were ranked by that area."
         )
     if results.has("mutations"):
         yield f"A binary marker had an FDR below {MAX_FDR} in Fisher's exact test of a subtype against the rest."

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from omitype.analysis.contrasts import MAX_FDR
-from omitype.analysis.marker_genes import CONFIRMED
 from omitype.analysis.networks import figures
 from omitype.analysis.networks.summary import MAX_NETWORK_MARKERS, MIN_PARTNERS, find_networks
 from omitype.analysis.topics import Topic
@@ -27,9 +26,7 @@ def _build(results: Results) -> Iterator[Block]:
     )
     if not any(row.n_hubs for row in subtypes):
         none = f"No marker is a hub at an FDR below {MAX_FDR}."
-        yield Text(
-            f"{none if results.has('network') else 'No subtype has a confirmed marker on the network.'} {coverage}"
-        )
+        yield Text(f"{none if results.has('network') else 'No subtype has a marker on the network.'} {coverage}")
         return
     leading = [phrase for row in subtypes if (phrase := _leading_hub(row))]
     yield Finding(
@@ -88,8 +85,7 @@ def _methods(results: Results) -> Iterator[str]:
             f"most {MAX_NETWORK_MARKERS} of each) were placed on the STRING network (version 12.0, combined score of "
             "0.8 or more), restricted to the measured genes. A marker's number of partners in its list was tested by "
             "the binomial distribution, given its degree and the list's share of the degrees of all genes. A hub had "
-            f"at least {MIN_PARTNERS} such partners, and an FDR below {MAX_FDR} over all lists. "
-            f"{CONFIRMED}, were placed."
+            f"at least {MIN_PARTNERS} such partners, and an FDR below {MAX_FDR} over all lists."
         )
         yield Citation("Szklarczyk et al. (2023), The STRING database in 2023, Nucleic Acids Research")
 

@@ -80,9 +80,7 @@ def find_pathways(
         for each, _, _ in testables
     ]
     notices.append(Notice(f"Pathway tables list up to {N_LISTED} over-represented sets per list."))
-    tables = (
-        stacked(_enrich(each, len(by_merit)) for each in by_merit) | scored | pathway_activities(find_expression(omics))
-    )
+    tables = stacked(map(_enrich, by_merit)) | scored | pathway_activities(find_expression(omics))
     tables |= ranked_enrichment([_to_rank(each, each is by_merit[0]) for each in by_merit], seed, limit)
     tables |= pathway_digest(tables, list(joined_groups(omics).cat.categories))
     return account | Findings(tables, tuple(notices))
@@ -138,9 +136,9 @@ def _is_eligible(omics: LabelledOmics) -> bool:
     return omics.comparable and omics.scale.kind not in ("binary", "calls") and omics.neutral_copy_number is None
 
 
-def _enrich(testable: _Testable, n_omics: int) -> dict[str, pd.DataFrame]:
+def _enrich(testable: _Testable) -> dict[str, pd.DataFrame]:
     omics, measured, collections = testable
-    lists = marker_genes(GeneTable(omics, measured), MAX_MARKERS, n_omics)
+    lists = marker_genes(GeneTable(omics, measured), MAX_MARKERS)
     pieces = []
     for collection in collections:
         coverage = {

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from omitype.analysis.marker_genes import CONFIRMED
 from omitype.analysis.omics import MAX_Z
 from omitype.analysis.pathways import figures, grids
 from omitype.analysis.pathways.activities import MIN_RESPONSIVE, N_RESPONSIVE
@@ -36,8 +35,6 @@ def _methods(results: Results) -> Iterator[str]:
             "the hypergeometric distribution. The background was the features that varied and were measured in half "
             f"the patients, each gene once{unannotated}."
         )
-        if figures.layers(results.tables):  # Results saved without layers were made without this rule.
-            yield f"{CONFIRMED}{' (divided among the omics)' if len(omics) > 1 else ''}, were counted."
         yield from (Citation(_COLLECTION_REFERENCES[name]) for name in bundled)
     if results.has("gsea_counts"):
         yield from _on_gsea(results)
