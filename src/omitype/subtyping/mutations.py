@@ -8,6 +8,9 @@ MAX_GENES = 200
 N_PERMUTATIONS = 1999
 # Patients are shuffled only among so many of like burden, since a high burden makes all genes go together.
 STRATUM_SIZE = 6
+# A gene with this share of the leading gene's variance could have led the split in its place.
+RIVAL_VARIANCE = 0.8
+_FEWEST_EXCEEDING, _SMALLEST_P = 10, 1e-6
 
 
 def alterations(data: Prepared) -> np.ndarray:
@@ -22,10 +25,14 @@ def alterations(data: Prepared) -> np.ndarray:
 def dependence_p(altered: np.ndarray, present: np.ndarray, first: np.ndarray, second: np.ndarray, seed: int) -> float:
     """The permutation p that the gene which best tells two groups apart is independent of all others.
 
-    The null keeps each gene's frequency, each patient's burden in the other genes, and who has which omics.
+    The null keeps each gene's frequency, each patient's burden in the other genes, and who has which omics. Of
+    genes that are equally common, clustering picks the one that chance has tied to most others, so the p is
+    multiplied by their number.
     """
     pooled = altered[first | second].mean(axis=0)
-    contrast = np.square(altered[first].mean(axis=0) - altered[second].mean(axis=0)) / (pooled * (1 - pooled) + 1e-9)
+    variance = pooled * (1 - pooled)
+    contrast = np.square(altered[first].mean(axis=0) - altered[second].mean(axis=0)) / (variance + 1e-9)
+    n_rivals = int((variance >= RIVAL_VARIANCE * variance[contrast.argmax()]).sum())
     leading = altered[:, contrast.argmax()]
     others = np.delete(altered, contrast.argmax(), axis=1)
     burden, pattern = others.sum(axis=1), np.unique(present, axis=0, return_inverse=True)[1].ravel()
@@ -37,4 +44,14 @@ def dependence_p(altered: np.ndarray, present: np.ndarray, first: np.ndarray, se
     shuffles = np.argsort(strata + rng.random((N_PERMUTATIONS, len(order))), axis=1)
     shared = np.vstack([leading[order], leading[order][shuffles]]) @ others[order]
     statistics = (np.square(shared - shared.mean(axis=0)) / (shared.var(axis=0) + 0.25)).sum(axis=1)
-    return float(np.mean(statistics >= statistics[0]))
+    return min(1.0, n_rivals * _tail(statistics))
+
+
+def _tail(statistics: np.ndarray) -> float:
+    """The share that reach the first; where those are too few, by a gamma curve with the moments of the rest."""
+    from scipy.stats import pearson3, skew
+
+    observed, null = statistics[0], statistics[1:].astype(float)
+    if (null >= observed).sum() >= _FEWEST_EXCEEDING or np.ptp(null) < 1e-3:
+        return float(np.mean(statistics >= observed))
+    return max(float(pearson3.sf(observed, max(skew(null), 0), null.mean(), null.std())), _SMALLEST_P)
