@@ -23,7 +23,7 @@ MRNA.iloc[1, 0] = np.nan
     [
         *(f"matrix_{kind}.rds" for kind in ("gzip", "bzip2", "xz", "ascii")),
         *("sparse.rds", "frame.rds", "tibble.rds", "one_object.rda", "ranged.rds", "ranged_list.rds"),
-        "old_assays.rds",
+        *("old_assays.rds", "tximport.rds"),
     ],
 )
 def test_one_table_is_an_omics_named_by_its_file(name, same):

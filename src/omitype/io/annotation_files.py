@@ -27,7 +27,12 @@ _GENE_HEADERS = [
         r"entrez ?(?:gene)? ?(?:id)?|(?:ensembl )?gene ?id|ensembl",
     )
 ]
-_OTHER_PROBE_HEADER = re.compile(r"name|.*\b(?:probe|probeset|transcript|tx)\b.*\b(?:id|name)(?: version)?|txname")
+_OTHER_PROBE_HEADER = re.compile(
+    r"name|.*\b(?:probe|probeset|transcript|tx)\b.*\b(?:id|name)(?: version)?|txname|.* probe"
+)
+# Affymetrix's lists of mRNAs have their source in second place, and the symbol in the description after it.
+_SOURCE = re.compile(r"RefSeq|ENSEMBL|GenBank\w*|UCSC Genes|Havana transcript|ccdsGene|Ace View|NONCODE|lncRNAWiki")
+_IN_BRACKETS = re.compile(r"\(([\w.-]+)\), [^/]*RNA")
 _TABLE_END = ("!platform_table_end", "[Controls]")
 _MOST_TITLES = 200
 _DELIMITERS = "\t,; "
@@ -55,6 +60,7 @@ def genes_in(cell: str) -> list[str]:
     """The genes that one cell lists, in their order."""
     if " // " in cell:  # Affymetrix: transcript // symbol // description // band // Entrez ID /// the next
         listed = [fields[1] for entry in cell.split("///") if len(fields := entry.split(" // ")) > 1]
+        listed = _IN_BRACKETS.findall(cell) if any(map(_SOURCE.fullmatch, listed)) else listed
     else:
         listed = re.split(r"///|[;,]", cell)
     return list(dict.fromkeys(name for name in map(str.strip, listed) if not is_missing(name)))
@@ -76,8 +82,10 @@ def _from_lines(origin: str, lines: Iterator[Line]) -> tuple[pd.DataFrame, str]:
     if not passed:
         raise _no_genes(origin)
     delimiter = next((mark for mark in _DELIMITERS if mark in passed[len(passed) // 2]), "\t")
-    if any(next(csv.reader([passed[len(passed) // 2]], delimiter=delimiter, skipinitialspace=True))[2:]):
-        raise _no_genes(origin)
+    if any(further := next(csv.reader([passed[len(passed) // 2]], delimiter=delimiter, skipinitialspace=True))[2:]):
+        if len(further) > 1 or not passed[-1].startswith("ENS"):
+            raise _no_genes(origin)
+        return _columns(origin, chain(passed, texts), delimiter, ["", "", ""], 2), ""  # transcript, gene ID, symbol
     # A header or a title names no probe, so it need not be told from a row.
     pair = _columns(origin, chain(passed, texts), delimiter, ["", ""], 1)
     shares = [genes.symbols(pd.Index(pair[at][:1000])).notna().mean() for at in (0, 1)]

@@ -15,6 +15,7 @@ from omitype.io.tables import Annotations, Found, Matrix, Specimen
 
 # edgeR's and limma's lists: the member with the values, and the one about the samples.
 _LISTS = {"DGEList": ("counts", "samples"), "EList": ("E", "targets")}
+_TXIMPORT = ("counts", "abundance", "length")
 # Assays that accompany a measurement, or are one of the two signals that make it.
 _NO_MEASUREMENT = re.compile(
     r"\b(length|weights?|offsets?|se|calls?|detection|p ?val\w*|normalization factors|cooks|n observations)\b"
@@ -23,8 +24,12 @@ _NO_MEASUREMENT = re.compile(
 
 
 def is_experiment(value: RValue) -> bool:
-    """Whether this is an ExpressionSet, a SummarizedExperiment, one of their subclasses, a DGEList or an EList."""
-    return bool(value["assayData"] or value["assays"] or _LISTS.keys() & value.classes)
+    """Whether this is an ExpressionSet, a SummarizedExperiment, a subclass, or edgeR's, limma's or tximport's list."""
+    return bool(value["assayData"] or value["assays"] or _LISTS.keys() & value.classes) or _is_tximport(value)
+
+
+def _is_tximport(value: RValue) -> bool:
+    return set(_TXIMPORT) <= set(value["names"].names()) and "data.frame" not in value.classes
 
 
 def read_experiment(value: RValue, part: Source, found: Found, renamed: dict[str, str] | None = None) -> None:
@@ -50,7 +55,7 @@ def read_experiment(value: RValue, part: Source, found: Found, renamed: dict[str
         values = values.astype(np.float32)
     found.matrices.append(Matrix(part.name, part.origin, values, features, samples, patients="columns"))
     if others := [name for name in assays if name != measured[0]]:
-        message = f"the assay '{measured[0]}' is used, and not {examples(others, 6)}. For another, save assay(x, NAME)."
+        message = f"the assay '{measured[0]}' is used, and not {examples(others, 6)}. For another, save its matrix."
         found.notices.append(Notice(f"{part.origin}: {message}"))
     if len(cells) == len(samples):
         _add_clinical(cells.set_axis(samples), nested, part.origin, found)
@@ -97,6 +102,9 @@ def _assays_and_samples(value: RValue) -> tuple[dict[str, RValue], RValue]:
     for kind in _LISTS.keys() & value.classes:
         members, (values, samples) = dict(value.items()), _LISTS[kind]
         return {values: members[values]}, members.get(samples, RValue())
+    if _is_tximport(value):
+        members = dict(value.items())
+        return {name: members[name] for name in _TXIMPORT}, RValue()
     return {"values": value}, RValue()
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-_RAW = "raw|d|dia|wiff2?|mzml|mzxml|htrms|bam|sam|cram|cel"
-_RAW_FILE = re.compile(rf".\.(?:{_RAW})(?:\.gz)?$", re.IGNORECASE)
+_RAW = "raw|d|dia|wiff2?|mzml|mzxml|cdf|htrms|bam|sam|cram|cel|rcc"
+_RAW_FILE = re.compile(rf".\.(?:{_RAW})(?:\.gz| \(F\d+\))?$", re.IGNORECASE)
 COUNTERS = (
     "salmon|kallisto|rsem|htseq|feature_?counts?|stringtie|readspergene|quants?|abundances?|counts?|results|fpkm|tpm"
 )
@@ -14,7 +14,7 @@ _ADDED = (
     r"|level3betas|fpkm-uq|sf|txt|tsv|csv|tab|gz"
 )
 _ENDING = re.compile(
-    rf"(?:(?:^|[._ -]+)(?:{_ADDED})|\.(?:{_RAW})|[._-]?(?:aligned|readspergene))+$",
+    rf"(?:(?:^|[._ -]+)(?:{_ADDED})|\.(?:{_RAW})(?: \(F\d+\))?|[._-]?(?:aligned|readspergene))+$",
     re.IGNORECASE,
 )
 # Spectronaut numbers its runs, as "[1] ", which R turns into "X.1..".

@@ -90,7 +90,8 @@ def _id_column(table: TextTable, rows: list[list[str]], used: list[int], notes: 
     if headers.is_id_header(header[first]):
         return first
     named = [at for at in notes if headers.is_sample_header(header[at])]
-    if not named and first not in notes and not all(row[first].isdecimal() for row in rows):
+    is_class = 2 * len({row[first] for row in rows}) <= len(rows)  # such as NanoString's Code Class
+    if not named and (is_class if first in notes else not all(row[first].isdecimal() for row in rows)):
         distinct = [at for at in notes if len({row[at] for row in rows}) == len(rows)]
         named = [at for at in notes if headers.is_id_header(header[at])] or distinct
     if not named and first not in notes and _are_measurements(header[first:], [row[first] for row in rows]):

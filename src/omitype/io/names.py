@@ -19,7 +19,7 @@ _ACCESSION = re.compile(
 # Stand-ins for real names: a word settles its axis, a letter only together with the other axis.
 _NUMBERED_SAMPLE = re.compile(r"(?:(?P<word>sample|patient|case|subject|donor|tumou?r)|pt?|s)[-_. ]?\d+", re.IGNORECASE)
 _SUMMARY = re.compile(
-    r"(?i:(?:grand )?total|sum|mean|average)"  # spreadsheets
+    r"(?i:(?:grand )?total|sum|mean|average|median|std? ?dev)"  # spreadsheets, CPTAC
     r"|__\w+"  # HTSeq
     r"|N_(?:unmapped|multimapping|noFeature|ambiguous)"  # STAR
 )

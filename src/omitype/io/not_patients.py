@@ -17,6 +17,9 @@ _CONTROL = re.compile(
     r"(?<![a-z])(?:pool(?:ed)?|[ps]?qc|blanks?|ref(?:erence)?|bridge|std|ntc|empty|wash|mix|calibrator"
     r"|(?:neg|pos)(?:ative|itive)? (?:ctrl|control)|(?:control sample|sample control|plate control))(?![a-z])"
 )
+# A long series of these is patients: of mixed histology, or from Washington.
+_DOUBTFUL_CONTROLS = ("mix", "wash")
+_METHYLATION_SIGNAL = re.compile(r"methylated|^signal[\W_]*[ab]$", re.IGNORECASE)
 _STATISTIC = re.compile(
     r"\b(?:peptides?|psms?|sequences?|proteins|spectra\w*|proteotypic|coverage|scores?|prob(?:ability)?|weight|mw|mass"
     r"|length|charge|intensity|counts?|ratio|mean|median|average|variance|stdev|fold|[pq] ?val(?:ues?)?|missing)\b"
@@ -56,7 +59,7 @@ def only_patients(
         unlike = [] if are_new else _further_quantities(matrix, rest, known, notices) or _unlike(rest, known - named)
         if named:
             message = f"no patients, but annotation, pools or blanks, and so left out: {examples(sorted(named), 12)}."
-            notices.append(Notice(f"{matrix.name}: {message}"))
+            notices.append(Notice(f"{matrix.name}: {message} {_REMEDY}"))
         if unlike:
             message = f"in no other table and unlike the sample IDs, so left out: {examples(sorted(unlike), 12)}."
             notices.append(Notice(f"{matrix.name}: {message} {_REMEDY}", "caution"))
@@ -66,9 +69,10 @@ def only_patients(
 
 
 def _by_name(labels: Sequence[str], n_samples: int) -> set[str]:
-    controls = set(filter(is_control, labels))
     families = {label: _family(label) for label in labels if label and not names.is_summary(label)}
     sizes = Counter(families.values())
+    series = {family for family in _DOUBTFUL_CONTROLS if sizes[family] >= _SHORTEST_SERIES}
+    controls = {label for label in labels if is_control(label) and families.get(label) not in series}
     words = [label for label, family in families.items() if family is None or sizes[family] < _SHORTEST_SERIES]
     if 2 * sizes[None] > n_samples:  # then RT and MW may be initials
         words = [label for label in words if len(label) > 2]
@@ -87,9 +91,11 @@ def _unlike(labels: Sequence[str], known: Collection[str]) -> list[str]:
         models = [label for label in labels if families[label] is not None]
     words = [label for label in labels if families[label] is None and label not in known]
     n_regular = sum(families[label] is not None and sizes[families[label]] >= _SHORTEST_SERIES for label in models)
-    if n_regular < _REGULAR * len(models):
-        lengths = set(map(len, models))
-        is_fixed = len(lengths) == 1 and len(models) >= 2 * _SHORTEST_SERIES
+    lengths = set(map(len, models))
+    is_fixed = len(lengths) == 1 and len(models) >= 2 * _SHORTEST_SERIES
+    # Codes such as A0SB and A1E7 are not numbered, so one may be all letters.
+    are_codes = is_fixed and len({label[-1].isdigit() for label in models}) > 1
+    if are_codes or n_regular < _REGULAR * len(models):
         return [label for label in words if is_fixed and len(label) not in lengths]
     vouched = {None, *(families[label] for label in labels if label in known)}
     rare = [label for label, family in families.items() if family not in vouched and sizes[family] < _SHORTEST_SERIES]
@@ -123,7 +129,12 @@ def _further_quantities(
     if any(label in known for own in sets.values() for label in own):
         return [label for own in sets.values() if not any(label in known for label in own) for label in own]
     fault = f"each of {len(fullest)} IDs occurs {len(sets)} times, with {examples(sets, 6)}"
-    if _differ_in_kind(matrix, [*sets.values()]) or any("methylated" in word.lower() for word in sets):
+    if any(map(_METHYLATION_SIGNAL.search, sets)):
+        raise InputError(
+            f"{matrix.origin}: {fault}, which are different quantities. Give the beta values: the methylated signal "
+            "(Signal_B) over the sum of both and 100."
+        )
+    if _differ_in_kind(matrix, [*sets.values()]):
         raise InputError(
             f"{matrix.origin}: {fault}, which are different quantities. Keep one quantity for each sample, or list "
             "the labels to use, with their patients, in --sample-map."

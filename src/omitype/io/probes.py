@@ -19,8 +19,8 @@ from omitype.io.sources import Source
 
 AnnotationInput: TypeAlias = str | Path | pd.DataFrame | pd.Series | Mapping[str, str]
 
-# R's X before a digit, and the version of a transcript.
-_DECORATION = re.compile(r"^X(?=\d)|(?:(?<=^ENS[GT]\d{11})|(?<=^ENSMUS[GT]\d{11}))\.\d+$")
+# The zeros that pad a bead's address, R's X before a digit, and the version of a transcript.
+_DECORATION = re.compile(r"^X?0+(?=\d+$)|^X(?=\d)|(?:(?<=^ENS[GT]\d{11})|(?<=^ENSMUS[GT]\d{11}))\.\d+$")
 _TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d")
 _LARGEST_LOGARITHM = 50
 _BLOCK_CELLS = 4_000_000
@@ -77,9 +77,10 @@ def name_genes(cohort: Cohort, annotations: Sequence[Annotation]) -> None:
         listed = {name: own for name, own in listed.items() if not _are_genes(cohort.views[name].columns)} or listed
         if not listed:
             name, view = max(cohort.views.items(), key=lambda item: item[1].shape[1])
+            probes = annotation.table.iloc[-3:, annotation.table.iloc[:, :-1].nunique().argmax()]
             raise InputError(
                 f"--annotation: {annotation.origin} lists the probes of no omics: it has "
-                f"{examples(annotation.table.iloc[-3:, 0])} where {name} has {examples(view.columns)}. "
+                f"{examples(probes)} where {name} has {examples(view.columns)}. "
                 "Give the table of that array; a GEO series matrix names it in !Series_platform_id."
             )
         for name in sorted(listed.keys() - done):

@@ -12,13 +12,15 @@ _OF_PROGRAMS = (
     *("reporter intensity corrected", "reporter intensity", "ratio h l normali[sz]ed", "lfq intensity"),  # MaxQuant
     "max lfq intensity",  # FragPipe
     *("eg total quantity(?: settings)?", "pep quantity", "pg quantity", "pg ms2 quantity"),  # Spectronaut
+    *("pg ms1 quantity", "pg log2 quantity"),
     "pg max lfq",  # DIA-NN
-    "abundances normali[sz]ed",  # Proteome Discoverer
+    *("abundances normali[sz]ed", r"abundance(?= f\d+\W)", "abundances scaled"),  # Proteome Discoverer
 )
 _COMMON = (
     *("npx", "beta(?: values?)?", "log ratio", "intensity", "lfq", "ibaq", "(?:peak )?area", "peak height"),
     *("(?:raw |read |expected |est )counts?|num reads", "spectral counts?", "norm(?:ali[sz]ed)? counts?", "counts?"),
     *("reads", "tpm", "fpkm", "rpkm", "cpm", "abundances?", "conc(?:entration)?", "signal", "expr(?:ession)?", "value"),
+    "quantity",
 )
 # With one of these, a quantity is another quantity: "Unique Intensity", "iBAQ peptides".
 _QUALIFIER = r"(?:unique|total|razor|combined|summari[sz]ed|unshared|max lfq|count|not corrected|peptides|ms ms)"
@@ -38,7 +40,9 @@ _JOINED = [
 ]
 _HINT = _pattern(r"(?<![a-z\d])(?:{})(?![a-z\d])", "|".join((*_OF_PROGRAMS, *_COMMON, _DETECTION)))
 _IS_DETECTION = _pattern(r"(?<![a-z\d])(?:{})(?![a-z])", _DETECTION)
-_QUALIFIED = _pattern(r"^{0}(?:[\W_]|$)|[\W_]{0}$|___\d$", _QUALIFIER)
+_QUALIFIERS = _pattern(r"^(?:{0}(?:[\W_]+|$))+|(?:[\W_]{0})+$", _QUALIFIER)
+# MaxQuant parts a site's intensity by how many modifications its peptides bear.
+_MULTIPLICITY = re.compile(r"___\d$")
 _NUMBERING = re.compile(r"^\[\d+\]|\d+$")
 _BREAK = re.compile(r"[\W_]+")
 
@@ -90,7 +94,7 @@ def choose(labels: Sequence[str], is_export: bool = False) -> Choice | None:
         return None
     hinted = {at: label for at, label in enumerate(labels) if _HINT.search(label)}
     tests = {at: match[0] for at, label in hinted.items() if (match := _IS_DETECTION.search(label))}
-    hinted = {at: label for at, label in hinted.items() if at not in tests}
+    hinted = {at: label for at, label in hinted.items() if at not in tests and not _MULTIPLICITY.search(label)}
     for rank, forms in enumerate(_JOINED):
         for form in forms:
             matches = {at: match for at, label in hinted.items() if (match := form.fullmatch(label))}
@@ -115,13 +119,16 @@ def splits(label: str) -> Iterator[tuple[str, str]]:
 
 
 def _unqualified(samples: dict[int, str]) -> dict[int, str]:
-    """Without qualified quantities, SILAC's channels, and the sums of a TMT channel over all its experiments."""
+    """Without qualified quantities, SILAC's channels, and the sums of a TMT channel over all its experiments.
+
+    A word qualifies only beside the same name without it: `Total_T1` may be a sample.
+    """
     names = set(samples.values())
     channels = {sample.partition(" ")[0] for sample in names if " " in sample}
     return {
         at: sample
         for at, sample in samples.items()
-        if not _QUALIFIED.search(sample)
+        if ((bare := _QUALIFIERS.sub("", sample)) == sample or (bare and bare not in names))
         and not (sample in channels and (sample.isdecimal() or sample in ("L", "M", "H")))
         and not (sample[:2] in ("L ", "M ", "H ") and sample[2:] in names)
     }

@@ -1,16 +1,28 @@
 """From labels such as `PT01_FPKM` and `/runs/PT01.raw` to one plain name for each sample."""
 
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
 from omitype.core.notices import Notice
-from omitype.io import file_names, headers, names, quantities
+from omitype.io import clinical_names, file_names, headers, names, quantities
 from omitype.io.frames import as_text
 from omitype.io.samples import loose
 from omitype.io.tables import Found, Matrix, Orientation
 
 _JUDGED = 200
+# What instruments and archives put around a name. It may be part of an ID, so it goes only if the rest is listed.
+_WRAPPED = [
+    re.compile(form)
+    for form in (
+        r"(.+?)_S\d+(?:_L\d{3})?(?:_R[12])?(?:_001)?(?:[._][a-z][A-Za-z]+)*",  # Illumina's sample number and lane
+        r"(.+?)_(?:Slot\d+-\d+|S\d+-[A-H]\d+)_\d+_\d+",  # Bruker's vial and run
+        r"F\d+: (?:\w+, )?(?:Sample|Control), ([^,]+)(?:,.*)?",  # Proteome Discoverer
+        r"(GSM\d+)_.+",  # GEO's files
+        r"GSM\d+_(.+)",
+    )
+]
 
 
 def name_samples(found: Found, mapped: Collection[str]) -> None:
@@ -32,14 +44,42 @@ def name_samples(found: Found, mapped: Collection[str]) -> None:
             choice = quantities.choose(turned.rows)
             if choice and not (matrix.patients or _are_samples(choice, turned.columns, matrix.corner, axis, listed())):
                 choice = None
+            if choice:
+                choice = _with_listed(choice, turned.rows, listed())
             samples = choice.samples if choice else dict(enumerate(turned.rows))
-            judged = [*samples.values()][:_JUDGED]
-            are_files = 2 * sum(map(file_names.is_raw_file, judged)) > len(judged)
-            if choice or are_files:
+            labels = [*samples.values()]
+            are_files = _are_files(labels)
+            plain = _unwrapped(_of_files(labels) if are_files else labels, listed)
+            if choice or are_files or plain != labels:
                 found.notices += choice.notices(matrix.name) if choice else []
-                plain = _of_files([*samples.values()]) if are_files else [*samples.values()]
                 found.matrices[at] = _renamed(turned.keeping_rows([*samples]), plain, listed(), found.notices)
                 break
+
+
+def _with_listed(choice: quantities.Choice, labels: Sequence[str], listed: Collection[str]) -> quantities.Choice:
+    """A listed ID is a sample, though its label names no quantity."""
+    ids = {label for label in choice.rest if loose(label) in listed and any(map(str.isdigit, label))}
+    ids -= {*clinical_names.clinical_columns(sorted(ids))}
+    samples = choice.samples | {at: label for at, label in enumerate(labels) if label in ids}
+    rest = [label for label in choice.rest if label not in ids]
+    return replace(choice, samples=dict(sorted(samples.items())), rest=rest)
+
+
+def _are_files(labels: Sequence[str]) -> bool:
+    judged = labels[:_JUDGED]
+    return 2 * sum(map(file_names.is_raw_file, judged)) > len(judged)
+
+
+def _unwrapped(labels: list[str], listed: Callable[[], Collection[str]]) -> list[str]:
+    """The names within the labels, if those are listed, the labels are not, and no two become one."""
+    for form in _WRAPPED:
+        if any(map(form.fullmatch, labels[:_JUDGED])):
+            inner = [match[1] if (match := form.fullmatch(label)) else label for label in labels]
+            if len(set(inner)) < len(set(labels)) or names.look_like_features(inner):  # TP53_S15 is a site
+                continue
+            if _share(inner, listed()) > max(0.5, _share(labels, listed())):
+                return inner
+    return labels
 
 
 def _are_samples(
@@ -47,7 +87,7 @@ def _are_samples(
 ) -> bool:
     """Features have quantities too, as `CD8_count` and `CD8_area` do."""
     samples = [*choice.samples.values()]
-    if choice.is_certain:
+    if choice.is_certain or _are_files(samples):
         return True
     if names.look_like_features(samples):
         return False

@@ -1,6 +1,6 @@
 """The tables of a file that is no part of the cohort, be it text or a workbook."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 
 from omitype.clinical.cells import plain_name
 from omitype.io import workbook
@@ -10,7 +10,7 @@ from omitype.io.text_table import TextTable, open_table
 _MOST_SEARCHED = 200
 
 
-def tables_in(source: Source) -> Iterator[TextTable]:
+def tables_in(source: Source) -> Generator[TextTable, None, None]:
     """A text file's table, or each sheet's. Each can be read until the next is asked for."""
     if not workbook.is_workbook(source):
         with open_table(source) as table:

@@ -26,6 +26,7 @@ saveRDS(Matrix(mrna, sparse = TRUE), "sparse.rds")
 saveRDS(as.data.frame(mrna), "frame.rds")
 saveRDS(as_tibble(mrna, rownames = "gene"), "tibble.rds")
 saveRDS(unname(mrna), "unnamed.rds")
+saveRDS(list(abundance = mrna / 7, counts = mrna, length = mrna * 9, countsFromAbundance = "no"), "tximport.rds")
 
 maf <- data.frame(Hugo_Symbol = genes, Tumor_Sample_Barcode = patients, Variant_Classification = "Missense_Mutation")
 followed <- data.frame(id = patients, OS = I(survival::Surv(500 * 1:6, c(1, 0, 1, 1, 0, 0))))
