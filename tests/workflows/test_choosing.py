@@ -11,6 +11,7 @@ from omitype import InputError, simulate
 from omitype.clinical.conditions import meets
 from omitype.settings.loading import load_settings
 from omitype.workflows.check import check_command
+from omitype.workflows.study import load_study
 
 CLINICAL = pd.DataFrame(
     {
@@ -70,6 +71,8 @@ def test_conditions(condition, chosen):
         "age": "quotation marks",
         "agee>3": "no column 'agee'",
         "site=livr": "no patient has 'livr'",
+        "stage=III,IIII": "no patient has 'IIII'",
+        "stage!=IIIC": "no patient has 'IIIC'",
         "site>3": "holds no numbers",
         "age>65 and stage=I": "repeat --where",
         "stage=II,III and age>65": "no patient has",
@@ -79,6 +82,50 @@ def test_conditions(condition, chosen):
 def test_conditions_that_are_refused(condition, message):
     with pytest.raises(InputError, match=message):
         meets(condition, CLINICAL, ["weeks_on_trial"])
+
+
+@pytest.mark.parametrize(
+    ("columns", "condition", "expected"),
+    [
+        ({"stage": ["IS", "in situ", "Insufficient", "I/II NOS", "II"]}, "stage=I", "y???n"),
+        ({"stage": ["III", "IIIA", "IIIB", "II"]}, "stage!=IIIA", "?nyy"),
+        ({"stage": ["III", "IIIA", "IIIB", "IV"]}, "stage<IIIB", "?ynn"),
+        ({"stage": ["III", "IIIA", "II"]}, "stage=>IIIA", "yyn"),
+        ({"pathologic_stage": ["I"] * 3, "clinical_stage": ["IIIA", "III", "I"]}, "clinical_stage=III", "yyn"),
+        ({"stage": ["III", "IIIA", "relapsed", "II"]}, "stage!=III,Relapsed", "nnny"),
+        ({"masaoka_stage": ["Stage IIa", "Stage I"]}, "masaoka_stage=2", "yn"),
+        ({"tumor_stage": ["T1a", "T2", "T1"]}, "tumor_stage=T1", "yny"),
+        ({"grade": ["well differentiated", "poorly differentiated"]}, "grade>=2", "ny"),
+        ({"grade": ["High Grade", "Low Grade"]}, "grade=high", "yn"),
+        ({"age": [">89", "90+", "60-69", "50", "70"]}, "age>65", "yy?ny"),
+        ({"Age": [25000, 20000]}, "Age>65", "yn"),
+        ({"Age": [25000, 20000]}, "Age>21000", "yn"),
+        ({"age_months": [30, 100]}, "age_months>36", "ny"),
+        ({"purity": ["80%", "30%"]}, "purity>40", "yn"),
+        ({"nodes": ["1.0", "2", "many"]}, "nodes=1", "ynn"),
+        ({"code": ["007", "7"]}, "code=7", "ny"),
+        ({"sex": ["F", "M", "other"]}, "sex<>female", "nyy"),
+    ],
+)
+def test_cells_as_registries_write_them(columns, condition, expected):
+    met = meets(condition, pd.DataFrame(columns))
+    assert "".join("?" if pd.isna(each) else "ny"[int(each)] for each in met) == expected
+
+
+@pytest.mark.parametrize("option", ["where", "adjust", "treatment", "covariates"])
+def test_outcomes_are_refused_under_any_name(cohort, option):
+    days, event = cohort.clinical["os_days"], cohort.clinical["os_event"]
+    copies = {"x": days / 30.4, "y": event.map({0: "a", 1: "b"}), "z": cohort.clinical["age"].where(event == 1)}
+    others = dict.fromkeys(["pCR", "OS5", "relapsed", "pcr_plate", "survivin_ihc"], np.arange(50) % 2)
+    study = omitype.Cohort(cohort.views, cohort.clinical.assign(**copies, **others))
+
+    def load(name):
+        return load_study(study, load_settings(**{option: f"{name}=1" if option == "where" else name}))
+
+    for name in [*copies, *list(others)[:3]]:
+        with pytest.raises(InputError, match=f"'{name}' is an outcome"):
+            load(name)
+    assert all(len(load(name).cohort.samples) >= 25 for name in list(others)[3:])
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)

@@ -16,11 +16,13 @@ from omitype import Cohort, InputError, Result
 from omitype.cli.app import app
 from omitype.core.labels import SUBTYPE_COLOURS
 from omitype.figures.chart import colours_of
+from omitype.figures.palette import palette_table
 from omitype.report.figure_files import Rendered
 from omitype.subtyping.fingerprint import fingerprint
 from omitype.subtyping.revision.draft import Draft
 from omitype.subtyping.revision.nodes import as_splits, in_order, names_of
 from omitype.subtyping.tree import levels_table
+from omitype.subtyping.verdict import Verdict
 
 TRUTH = np.repeat([0, 1, 2, 3], [26, 22, 30, 22])
 
@@ -94,8 +96,33 @@ def test_a_split_without_structure_says_so(fit, cohort):
     assert claim in revised.summary["verdict"]
     assert any(claim in notice.message for notice in revised.model.notices)
     renamed = revised.revise(cohort, rename="S2.2=Low")
+    for each in (revised, renamed):
+        assert (each.summary["structure"], each.summary["subtypes_supported"]) == ("none", False)
+        assert "No evidence for the revised subtypes" in each._repr_html_()
+        assert each.model.supported is None
+    assert renamed.revise(cohort, merge="S2.1,Low", jobs=1).summary["structure"] == "separated"
     assert "splitting Low from S2.1" in renamed.summary["verdict"]
     assert not any("S2.2" in notice.message for notice in (*renamed.findings.notices, *renamed.model.notices))
+
+
+def test_only_a_split_that_was_forced_costs_the_verdict():
+    splits = [("A from B", "separated", 0.001), ("C from B", "none", 0.9)]
+    assert Verdict({"A": 1}, splits, forced={"A from B"}).structure == "separated"
+    assert Verdict({"A": 1}, splits, forced={"C from B"}).structure == "none"
+
+
+def test_a_palette_lasts_through_revisions_and_into_other_reports(fit, cohort, monkeypatch):
+    def only_palette(study, subtyping, settings):
+        colours = {"palette": palette_table(settings.palette, ["S1", "S2", "X"])} if settings.palette else {}
+        return omitype.analysis.Findings(colours)
+
+    for module in ("revise.command", "report"):
+        monkeypatch.setattr(f"omitype.workflows.{module}.describe", only_palette)
+    painted = fit.revise(cohort, rename="S3=X", palette="ff0000,808080,808080")
+    assert painted.model.colours == {"S1": "#ff0000", "S2": "#808080", "X": "#808080"}
+    finer = painted.revise(cohort, level=4, jobs=1)
+    assert [finer.model.colours[name] for name in ("S1.1", "S2", "X")] == ["#ff0000", "#808080", "#808080"]
+    assert colours_of(omitype.characterise(cohort, finer, where="age>50").report_tables) == finer.model.colours
 
 
 def test_new_names_change_nothing_else(fit, cohort):

@@ -12,7 +12,8 @@ LABELS = np.repeat(["Basal", "Lum A"], 40).astype(object)
 
 @pytest.fixture(autouse=True)
 def no_analyses(monkeypatch):
-    monkeypatch.setattr("omitype.workflows.train.describe", lambda *_: omitype.analysis.Findings())
+    for module in ("train", "revise.command"):
+        monkeypatch.setattr(f"omitype.workflows.{module}.describe", lambda *_: omitype.analysis.Findings())
     monkeypatch.setattr("omitype.report.render_all", lambda charts: iter([Rendered("<svg/>", b"", 1.0)] * len(charts)))
 
 
@@ -39,6 +40,17 @@ def test_labels_that_few_genes_tell_are_learned_and_a_rare_one_counts_as_missed(
     assert any("never calls 'rare'" in notice.message for notice in result.findings.notices)
     assert "five-fold cross-validation" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert (omitype.load(tmp_path / "out").predict(patients(1, 2.2))["subtype"] == LABELS).mean() > 0.9
+
+    names = {"Basal": "TNBC", "rare": "few"}
+    renamed = omitype.revise(tmp_path / "out", cohort, rename=names).save(tmp_path / "renamed")
+    before, after = (each.model.predict(patients(1, 2.2)) for each in (result, renamed))
+    assert after["p_TNBC"].equals(before["p_Basal"])
+    assert renamed.tables["confusion"]["predicted_TNBC"].sum() == confusion["predicted_Basal"].sum()
+    assert [notice.message[:27] for notice in renamed.model.notices] == ["The model never calls 'few'"]
+    with pytest.raises(InputError, match="can only be renamed"):
+        renamed.revise(cohort, split="TNBC")
+    with pytest.raises(InputError, match="not the data of the fit"):
+        result.revise(patients(1, 2.2), rename=names)
 
 
 def test_markers_chosen_in_noise_do_not_pass_for_accuracy(monkeypatch):

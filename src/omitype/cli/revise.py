@@ -19,7 +19,7 @@ def _change(flag: str, metavar: str, text: str) -> Any:
 
 
 FitFolder = Annotated[
-    Path, typer.Argument(metavar="FIT", help="The folder of a run, fit or revision.", show_default=False)
+    Path, typer.Argument(metavar="FIT", help="The folder of a run, fit, training or revision.", show_default=False)
 ]
 Level = Annotated[int | None, _change("--level", "K", "Take the K groups at this level of the tree.")]
 Split = Annotated[

@@ -10,7 +10,7 @@ from omitype.clinical.cells import numbers, plain_name, spellings
 from omitype.clinical.survival_columns import DAYS_PER, unit_in
 from omitype.core.notices import Notice, examples
 
-_OLDEST_YEARS = 125
+OLDEST_YEARS = 125
 _ROMAN = {"0": "0", "1": "I", "2": "II", "3": "III", "4": "IV"}
 _GRADE_WORDS = {"well": "G1", "moderate": "G2", "poor": "G3", "undifferentiated": "G4"}
 # Other things are graded too, so a column is the tumour's grade only if this share of its cells reads as one.
@@ -77,6 +77,11 @@ def standard_variables(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str
     return pd.DataFrame(variables, index=table.index), source_of, notices
 
 
+def code_of(text: str, variable: str) -> str | None:
+    """One value of a standard variable other than age, in its coding."""
+    return _CODERS[variable](text.lower())
+
+
 def _age(column: pd.Series) -> tuple[pd.Series, list[Notice]]:
     ages, notices = numbers(column), []
     if "birth" in plain_name(column.name):
@@ -85,16 +90,16 @@ def _age(column: pd.Series) -> tuple[pd.Series, list[Notice]]:
     if unit is None and ages.count():
         # GDC gives age in days and CPTAC in months, and neither says so.
         typical = ages.median()
-        unit = "years" if typical <= _OLDEST_YEARS else "months" if typical <= 12 * 90 else "days"
+        unit = "years" if typical <= OLDEST_YEARS else "months" if typical <= 12 * 90 else "days"
     if unit not in (None, "years"):
         ages = ages * DAYS_PER[str(unit)] / DAYS_PER["years"]
         notices.append(Notice(f"'{column.name}' is taken as {unit} and converted to years."))
-    ages = ages.where(ages.between(0, _OLDEST_YEARS))
+    ages = ages.where(ages.between(0, OLDEST_YEARS))
     return ages, notices + _unreadable(column[ages.isna()].dropna(), "an age")
 
 
 def _coded(column: pd.Series, variable: str) -> tuple[pd.Series, list[Notice]]:
-    values = column.map({cell: _CODERS[variable](text.lower()) for cell, text in spellings(column).items()})
+    values = column.map({cell: code_of(text, variable) for cell, text in spellings(column).items()})
     values = values.astype(object).where(values.notna())
     return values, _unreadable(_lost(column, values), f"a value of {variable}")
 

@@ -56,7 +56,7 @@ def gene(
         As for `survival`. `ax` takes one gene.
     """
     colours = colours_of(tables_of(result, palette))
-    measured = _labelled(result, _cohort(cohort), omics)
+    measured = _labelled(result, _cohort(result, cohort), omics)
     found = _found(genes, measured)
     found = found.assign(
         binary=[measured[name].binary for name in found["omics"]],
@@ -95,7 +95,7 @@ def heatmap(
         features = require(result, tables, "heatmap_features", "markers to draw", "Give your genes and the cohort.")
         features = figures.leading_features(_of_omics(features, omics))
     else:
-        measured = _labelled(result, _cohort(cohort), omics, binary=False)
+        measured = _labelled(result, _cohort(result, cohort), omics, binary=False)
         tables |= gene_heatmap(_found(genes, measured), measured)
         features = tables["heatmap_features"]
     colours = colours_of(tables)
@@ -127,7 +127,7 @@ def oncoprint(
         features = require(result, tables, "oncoprint_features", "oncoprint", "It needs an omics of mutations.")
         tables["oncoprint_features"] = _of_omics(features, omics)
     else:
-        data = _cohort(cohort)
+        data = _cohort(result, cohort)
         measured = _labelled(result, data, omics, binary=True)
         tables = {name: table for name, table in tables.items() if not name.startswith("oncoprint")}
         tables |= gene_oncoprint(_found(genes, measured), measured)
@@ -148,10 +148,10 @@ def _of_omics(features: pd.DataFrame, omics: str | None) -> pd.DataFrame:
     )
 
 
-def _cohort(cohort: Cohort | str | Path | None) -> Cohort:
+def _cohort(result: Result, cohort: Cohort | str | Path | None) -> Cohort:
     if cohort is None:
         raise InputError("A result does not keep the data. Give them too, as in cohort=omitype.read('my_study').")
-    return cohort if isinstance(cohort, Cohort) else io.read(cohort)
+    return cohort if isinstance(cohort, Cohort) else io.read(cohort, **result.provenance.settings.reading)
 
 
 def _labelled(result: Result, data: Cohort, omics: str | None, binary: bool | None = None) -> dict[str, LabelledOmics]:

@@ -173,7 +173,7 @@ class Correcting(TypedDict, total=False):
             "COLUMN",
             (),
             flags=("--covariate",),
-            more="Survival columns and `truth` are refused.",
+            more="Outcomes and `truth` are refused.",
         ),
     ]
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:  # The command line reads PATIENT_FILES before it loads any nu
     import pandas as pd
 
 Structure = Literal["separated", "graded", "none"]
+_CONTINUUM = "The groups may be cuts through a continuum."
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Subtyping:
     as_fitted
         `k` and `k_chosen_automatically` before any revision.
     colours
-        By subtype, once a revision has made the names no guide to them.
+        By subtype, once a revision or a fit's palette has made the names no guide to them.
     tables
         The fit's tidy tables, which docs/reference/tables.md lists. Any may be absent.
     """
@@ -85,5 +86,7 @@ def lacks_evidence(summary: Mapping[str, Any]) -> bool:
 def no_evidence(summary: Mapping[str, Any]) -> tuple[str, str]:
     """The headline of such a result, and its reason. It speaks of the cohort only if the default had its way."""
     searched = summary.get("k_chosen_automatically") and summary.get("method") in (None, "consensus")
+    if is_regrouped(summary.get("revisions")):
+        return "No evidence for the revised subtypes as a whole", summary.get("verdict") or _CONTINUUM
     scope = "" if searched or not summary.get("k") else f" at k = {summary['k']}"
-    return f"No evidence of subtypes{scope}", summary.get("verdict") or "The groups may be cuts through a continuum."
+    return f"No evidence of subtypes{scope}", summary.get("verdict") or _CONTINUUM

@@ -1,6 +1,6 @@
 """The verdict on a set of subtypes, from their stability and the grades of the splits that lead to them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from omitype.methods.description import in_words
@@ -12,10 +12,14 @@ DISSOLVED = 0.4
 
 @dataclass(frozen=True)
 class Verdict:
-    """`stability` is by subtype. `splits` has each one's name, grade and gap p, from the root down."""
+    """`stability` is by subtype. `splits` has each one's name, grade and gap p, from the root down.
+
+    `forced` names those that a person chose, and not the data. They must not borrow the credit of the others.
+    """
 
     stability: Mapping[str, float]
     splits: Sequence[tuple[str, Structure, float]]
+    forced: Collection[str] = ()
 
     @property
     def dissolved(self) -> list[str]:
@@ -23,12 +27,12 @@ class Verdict:
 
     @property
     def structure(self) -> Structure:
-        if self.dissolved:
+        if self.dissolved or self._unfounded:
             return "none"
         return "separated" if self._graded("separated") else self.splits[0][1]
 
-    def recorded_in(self, subtyping: Subtyping, by_hand: bool = False) -> Subtyping:
-        grade, text = self.structure, self._on_groups_made_by_hand() if by_hand else self._text()
+    def recorded_in(self, subtyping: Subtyping) -> Subtyping:
+        grade, text = self.structure, self._on_unfounded_splits() if self._unfounded else self._text()
         gap_p = min(p for _, _, p in self.splits)
         return replace(subtyping, structure=grade, verdict=text, supported=grade == "separated", null_p=gap_p)
 
@@ -54,11 +58,12 @@ class Verdict:
             return f"The {k} subtypes reproduce, and gaps separate them, except {in_words(touching)}."
         return f"The {k} subtypes reproduce. A gap separates {in_words(apart)}; none was found at the other splits."
 
-    def _on_groups_made_by_hand(self) -> str:
-        """A split that was asked for must not borrow the credit of those that the data chose."""
-        if not (unfounded := self._graded("none")):
-            return self._text()
-        parts = [*([self._text()] if self.dissolved else []), no_evidence_for(unfounded)]
+    @property
+    def _unfounded(self) -> bool:
+        return any(name in self.forced for name in self._graded("none"))
+
+    def _on_unfounded_splits(self) -> str:
+        parts = [*([self._text()] if self.dissolved else []), no_evidence_for(self._graded("none"))]
         if apart := self._graded("separated"):
             parts.append(f"A gap separates {in_words(apart)}.")
         if graded := self._graded("graded"):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from omitype import analysis, io
 from omitype.core.errors import InputError
-from omitype.core.labels import UNCLASSIFIED, as_groups
+from omitype.core.labels import UNCLASSIFIED, as_groups, subtype_order
 from omitype.core.notices import Notice
 from omitype.results.opening import holds_fit_of
 from omitype.results.parts import MethodRecord, Provenance, ReportRecord
@@ -53,11 +53,14 @@ def report_command(cohort: CohortInput, subtypes: Labels, settings: Settings, ou
         folders = [folder for folder in nearby if holds_fit_of(folder, labels)]
         try:
             fit = _fit_of(labels, subtypes, folders)
+            whole = fit or _fit_of(given, subtypes, [folder for folder in nearby if holds_fit_of(folder, given)])
         except InputError as error:
-            fit = None
+            fit = whole = None
             notices += (Notice(f"The evidence of the fit that gave these labels is left out. {error}", "caution"),)
         chosen = given[~given.index.isin(study.choice.left_out)]
         subtyping = with_selection(fit.subtyping if fit else Subtyping(chosen.to_frame()), study)
+        if whole and (colours := whole.model.colours if whole.model else whole.subtyping.colours):
+            subtyping = replace(subtyping, colours={name: colours[name] for name in subtype_order(labels)})
         used = _inherited(fit.provenance.settings, settings) if fit else settings
         findings = analysis.Findings(notices=notices) | describe(study, subtyping, used)
     subtyping = replace(subtyping, subtypes=subtyping.subtypes.loc[labels.index])

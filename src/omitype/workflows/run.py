@@ -22,11 +22,12 @@ from omitype.settings.values import Settings
 from omitype.subtyping.subtypes import Subtyping
 from omitype.workflows.describing import require_subtypes
 from omitype.workflows.steps import (
+    as_shown,
     cluster,
     describe,
     main_findings,
     model_of,
-    with_selection,
+    with_record,
     with_signature,
     working_on,
 )
@@ -62,7 +63,7 @@ def fit_command(command: str, cohort: CohortInput, settings: Settings, checkpoin
         with step("Training the classifier"):
             model = model_of(study, found.preparation, found.subtyping, settings, found.estimator.describe())
             subtyping = with_batches(found.subtyping, study.cohort.clinical, settings.seed)
-            subtyping = _with_record(replace(subtyping, notices=(*subtyping.notices, *model.notices)), study)
+            subtyping = with_record(replace(subtyping, notices=(*subtyping.notices, *model.notices)), study)
             if settings.signature or settings.signature_omics:
                 subtyping = with_signature(subtyping, study, found.preparation, settings)
         try:
@@ -77,18 +78,10 @@ def fit_command(command: str, cohort: CohortInput, settings: Settings, checkpoin
         subtyping,
         findings.tables,
         MethodRecord.of(settings.method, model.description, model.agreement, parameters),
-        model,
+        as_shown(model, subtyping, findings),
         inputs=(*study.inputs, *settings.files),
         labels_sha256=labels_checksum(subtyping.subtypes["subtype"]),
     )
-
-
-def _with_record(subtyping: Subtyping, study: Study) -> Subtyping:
-    """With what a revision needs to choose the same data again, and to know them."""
-    tables = dict(subtyping.tables)
-    if listed := [(omics, name) for omics, names in study.choice.features.items() for name in names]:
-        tables["listed_features"] = pd.DataFrame(listed, columns=["omics", "feature"])
-    return replace(with_selection(subtyping, study), tables=tables, fingerprints=study.fingerprints)
 
 
 def _test_survival(study: Study, subtyping: Subtyping, settings: Settings) -> analysis.Findings:

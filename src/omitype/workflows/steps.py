@@ -13,6 +13,7 @@ from omitype.analysis.characterisation import describe_subtypes
 from omitype.analysis.context import Context
 from omitype.cohort import Cohort
 from omitype.core.errors import OmitypeError
+from omitype.core.labels import subtype_colours, subtype_order
 from omitype.core.notices import Notice
 from omitype.core.parallel import workers
 from omitype.core.progress import show_progress, step
@@ -73,6 +74,22 @@ def model_of(
     return replace(
         model, description=description, supported=None if subtyping.structure == "graded" else model.supported
     )
+
+
+def as_shown(model: Model, subtyping: Subtyping, findings: analysis.Findings) -> Model:
+    """The model with the colours of its report, so that `predict` uses the same."""
+    if (palette := findings.tables.get("palette")) is None:
+        return model
+    usual = subtyping.colours or subtype_colours(subtype_order(model.sizes))
+    return replace(model, colours=usual | dict(zip(palette["subtype"], palette["colour"], strict=True)))
+
+
+def with_record(subtyping: Subtyping, study: Study) -> Subtyping:
+    """With what a revision needs to choose the same data again, and to know them."""
+    tables = dict(subtyping.tables)
+    if listed := [(omics, name) for omics, names in study.choice.features.items() for name in names]:
+        tables["listed_features"] = pd.DataFrame(listed, columns=["omics", "feature"])
+    return replace(with_selection(subtyping, study), tables=tables, fingerprints=study.fingerprints)
 
 
 def with_signature(subtyping: Subtyping, study: Study, preparation: Preparation, settings: Settings) -> Subtyping:

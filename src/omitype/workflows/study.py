@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,7 +14,7 @@ from omitype.analysis.association.factors import GROUPINGS, factor_of
 from omitype.clinical import interpret
 from omitype.clinical.cells import tidy
 from omitype.clinical.options import no_such_column, possible_columns
-from omitype.clinical.survival_columns import find_survival
+from omitype.clinical.outcomes import outcome_columns, refuse_outcome
 from omitype.clinical.variables import Clinical
 from omitype.cohort import Cohort
 from omitype.core.errors import InputError, import_extra
@@ -73,6 +73,11 @@ class Study:
             digests[COVARIATES] = fingerprint(cells)
         return digests
 
+    def of(self, samples: pd.Index) -> "Study":
+        """The part that a classifier for these patients' labels sees."""
+        covariates = None if self.covariates is None else self.covariates[self.covariates.index.isin(samples)]
+        return replace(self, cohort=self.cohort.subset(samples), covariates=covariates)
+
 
 def load_study(source: CohortInput, settings: Settings, features: Mapping[str, Sequence[str]] | None = None) -> Study:
     """Read the inputs, unless they are a cohort already, and check every setting that refers to them.
@@ -101,7 +106,7 @@ def load_study(source: CohortInput, settings: Settings, features: Mapping[str, S
             _clinical_table(cohort, "--time and --event"), settings.time, settings.event, settings.time_limit
         )
     require_describable(cohort, clinical, settings)
-    covariates = _covariates(cohort, clinical, settings)
+    covariates = _covariates(cohort, settings)
     checksums = cohort.checksums | {file.name: checksum(file) for file in settings.gene_sets}
     checksums |= {file.name: checksum(file) for file in settings.features.values() if isinstance(file, Path)}
     checksums |= {file.name: checksum(file) for file in [settings.genes] if isinstance(file, Path)}
@@ -139,21 +144,22 @@ def _clinical_table(cohort: Cohort, needed_by: str) -> pd.DataFrame:
     return cohort.clinical
 
 
-def _covariates(cohort: Cohort, clinical: Clinical | None, settings: Settings) -> pd.DataFrame | None:
+def _covariates(cohort: Cohort, settings: Settings) -> pd.DataFrame | None:
     if not settings.covariates:
         return None
     table = _clinical_table(cohort, "--covariate")
-    outcomes = {column for found in find_survival(list(table.columns)) for column in found.used}
-    outcomes |= {column for endpoint in (clinical.endpoints if clinical else ()) for column in endpoint.source_columns}
+    table = pd.DataFrame({name: tidy(column) for name, column in table.items()}, index=table.index)
+    outcomes = outcome_columns(table, possible_columns(settings.time, settings.event))
+    advice = (
+        "The subtypes are judged against it, so it must not shape them. Regress out technical factors only, such as "
+        "batch."
+    )
     for name in settings.covariates:
         if name not in table:
             raise no_such_column(table, "--covariate", name)
-        if name in outcomes or name == settings.truth:
-            role = "an outcome" if name in outcomes else "the --truth column"
-            raise InputError(
-                f"--covariate: '{name}' is {role}. The subtypes are judged against it, so it must not shape them. "
-                "Regress out technical factors only, such as batch."
-            )
-    columns = pd.DataFrame({name: tidy(table[name]) for name in settings.covariates})
+        if name == settings.truth:
+            raise InputError(f"--covariate: '{name}' is the --truth column. {advice}")
+        refuse_outcome("--covariate", table[name], outcomes, advice)
+    columns = pd.DataFrame({name: table[name] for name in settings.covariates})
     batches = [name for name, column in columns.items() if factor_of(name, column.dropna()) in GROUPINGS]
     return columns.astype(dict.fromkeys(batches, "category"))

@@ -26,7 +26,7 @@ from omitype.subtyping.fitting import prepare_for
 from omitype.subtyping.subtypes import Subtyping
 from omitype.workflows.describing import require_subtypes
 from omitype.workflows.report import Labels, given_labels
-from omitype.workflows.steps import describe, main_findings, with_selection, with_signature, working_on
+from omitype.workflows.steps import as_shown, describe, main_findings, with_record, with_signature, working_on
 from omitype.workflows.study import CohortInput, Study, checksum, view_options
 
 
@@ -68,7 +68,7 @@ def train_command(cohort: CohortInput, subtypes: Labels, settings: Settings) -> 
             if chosen := [(omics, name) for omics, names in trained.selected.items() for name in names]:
                 tables["classifier_features"] = pd.DataFrame(chosen, columns=["omics", "feature"])
             own = (*preparation.notices, *trained.model.notices)
-            subtyping = with_selection(Subtyping(table, tables=tables, notices=own), study)
+            subtyping = with_record(Subtyping(table, tables=tables, notices=own), study.of(labels.index))
             if settings.signature or settings.signature_omics:
                 subtyping = with_signature(subtyping, study, preparation, settings)
         findings = Findings(notices=notices) | describe(study, subtyping, settings)
@@ -80,7 +80,7 @@ def train_command(cohort: CohortInput, subtypes: Labels, settings: Settings) -> 
         subtyping,
         findings.tables,
         MethodRecord(classifier_agreement=trained.model.agreement),
-        trained.model,
+        as_shown(trained.model, subtyping, findings),
         inputs=(*study.inputs, *settings.files, *files),
         labels_sha256=labels_checksum(labels),
     )

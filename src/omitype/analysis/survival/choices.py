@@ -9,8 +9,8 @@ import pandas as pd
 from omitype.analysis.association.factors import GROUPINGS, factor_of
 from omitype.clinical.cells import numbers, plain_name
 from omitype.clinical.options import no_such_column
+from omitype.clinical.outcomes import outcome_columns, refuse_outcome
 from omitype.clinical.standard import LEVELS
-from omitype.clinical.survival_columns import find_survival
 from omitype.clinical.variables import Clinical
 from omitype.core.errors import InputError
 from omitype.core.labels import as_groups
@@ -98,12 +98,14 @@ def _variables(clinical: Clinical) -> dict[str, str]:
 
 def _variable(clinical: Clinical, flag: str, name: str) -> str:
     available = _variables(clinical)
-    outcomes = {column for endpoint in clinical.endpoints for column in endpoint.source_columns}
-    outcomes |= {column for found in find_survival(list(clinical.other)) for column in found.used}
-    if matching(name, outcomes):
-        raise InputError(f"{flag}: '{name}' is an outcome. Name a column that was known when follow-up began.")
+    advice = "Name a column that was known when follow-up began."
+    if matching(name, {column for endpoint in clinical.endpoints for column in endpoint.source_columns}):
+        raise InputError(f"{flag}: '{name}' is an outcome. {advice}")
     if (found := matching(name, available)) is None:
         raise no_such_column(pd.DataFrame(columns=list(available)), flag, name)
+    if found in clinical.other:
+        outcomes = [each.data[part].rename(each.title) for each in clinical.endpoints for part in ("days", "event")]
+        refuse_outcome(flag, clinical.other[found], [*outcomes, *outcome_columns(clinical.other)], advice)
     if found in clinical.other and found in clinical.standard:
         return f"{found} (as given)"  # The standard variable of this name came from another column.
     return available[found]

@@ -11,6 +11,7 @@ from omitype.analysis.tree.section import SECTION
 from omitype.methods.consensus.gaps import SIGNIFICANCE
 from omitype.methods.consensus.levels import COST_PER_SUBTYPE, DISTINCT, MIN_STABILITY
 from omitype.report.blocks import Citation, Results
+from omitype.subtyping.subtypes import is_regrouped
 from omitype.subtyping.verdict import DISSOLVED
 
 _GRADES = {"separated": "separated", "graded": "graded", "none": "without evidence"}
@@ -68,11 +69,12 @@ def _methods(results: Results) -> Iterator[str]:
         )
         graded = "its leading alteration went with or against others"
     these = "As revised, they" if results.summary.get("revisions") else "These"
+    forced = " and no split made by hand lacked evidence" if is_regrouped(results.summary.get("revisions")) else ""
     yield (
         f"A split counted as separated if {gap}, p ≤ {SIGNIFICANCE} after Bonferroni's correction), and otherwise as "
-        f"graded if {graded}; both require a mean Jaccard index of {MIN_STABILITY} under resampling. Subtypes that "
-        f"all had an index of at least {DISSOLVED} counted as separated if any split between them did, and otherwise "
-        f"took the grade of the first split. {these} were {_GRADES[results.summary['structure']]}."
+        f"graded if {graded}; both require a mean Jaccard index of {MIN_STABILITY} under resampling. Provided that "
+        f"all had an index of at least {DISSOLVED}{forced}, subtypes counted as separated if any split between them "
+        f"did, and otherwise took the grade of the first split. {these} were {_GRADES[results.summary['structure']]}."
     )
     yield Citation(
         "Hennig (2007), Cluster-wise assessment of cluster stability, Computational Statistics & Data Analysis"

@@ -17,7 +17,7 @@ _WRITES = {
     "fit": _FIT,
     "run": _FIT + _REPORT,
     "demo": _FIT + _REPORT,
-    "revise": _FIT + _REPORT,
+    "revise": (*_FIT, "confusion.tsv", *_REPORT),
     "train": (*_FIT, "confusion.tsv", *_REPORT),
     "report": _REPORT,
     "compare": _REPORT,

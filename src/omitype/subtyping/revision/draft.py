@@ -33,7 +33,9 @@ class Draft:
         table, tables = subtyping.subtypes, subtyping.tables
         self.samples = table.index
         self.root, nodes = from_tables(table["subtype"], subtyping.levels, tables.get("splits"))
-        stability = tables["subtype_stability"].set_index("subtype")["stability"]
+        stability = dict.fromkeys(table["subtype"].unique(), np.nan)  # Labels that were given have none.
+        if "subtype_stability" in tables:
+            stability = dict(tables["subtype_stability"][["subtype", "stability"]].to_numpy())
         self.subtypes = {
             node: Standing(table[f"p_{node.name}"].to_numpy(float), float(stability[node.name])) for node in nodes
         }
@@ -69,7 +71,9 @@ class Draft:
         """Put in place of a subtype the groups, and the tree, of a fit on its patients alone."""
         node, inner = self.named[name], Draft(within)
         rows = self.samples.get_indexer(inner.samples)
+        is_found = within.k_chosen_automatically and within.structure in ("separated", "graded")
         for each in inner.root.walk():
+            each.by_hand |= not is_found
             members = np.zeros(len(self.samples), dtype=bool)
             members[rows] = each.members
             each.members, each.name = members, each.name and f"{name}.{each.name.removeprefix('S')}"
@@ -77,6 +81,7 @@ class Draft:
             if each.halves and each.evidence is None:  # There were too few patients to judge.
                 each.evidence = {"stability": np.nan, "grade": "none", "gap_p": 1.0}
         node.halves, node.rank, node.evidence = inner.root.halves, inner.root.rank, inner.root.evidence
+        node.by_hand = inner.root.by_hand
         parts = {}
         for part, standing in inner.subtypes.items():
             # Of the other patients, the inner fit knows nothing.
@@ -121,9 +126,10 @@ class Draft:
             raise InputError(f"That makes {len(subtypes)} subtypes, and at most {MAX_SUBTYPES} can be described.")
         claims = [(int((new.members & old.members).sum()), new, old) for new in subtypes for old in self.colours]
         colours: dict[Node, str] = {}
+        unclaimed = dict(self.colours)  # A palette may give several subtypes one colour.
         for shared, new, old in sorted(claims, key=lambda claim: -claim[0]):
-            if shared and new not in colours and self.colours[old] not in colours.values():
-                colours[new] = self.colours[old]
+            if shared and new not in colours and old in unclaimed:
+                colours[new] = unclaimed.pop(old)
         for new in (new for new in subtypes if new not in colours):
             colours[new] = spare_colour({*colours.values(), *self.colours.values()})
         self.regrouped |= subtypes.keys() != self.subtypes.keys()

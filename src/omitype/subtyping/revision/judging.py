@@ -56,8 +56,7 @@ class Judge:
             chance[half.members] = best[self._nearest_surveyed(half.members)]
         return chance.clip(0, 1), [support(self._survey, half) for half in (first, second)]
 
-    def subtyping(self, draft: Draft, by_hand: bool) -> Subtyping:
-        """`by_hand` is whether this revision or an earlier one changed the groups."""
+    def subtyping(self, draft: Draft) -> Subtyping:
         fit, named = self._fit, draft.named
         labels = np.argmax([node.members for node in named.values()], axis=0)
         chances = np.array([draft.subtypes[node].probabilities for node in named.values()]).T
@@ -85,7 +84,8 @@ class Judge:
                 tables["splits"] = self._splits_table(order, splits, labels, chances)
                 rows = zip(splits[: len(named) - 1], tables["splits"].to_dict("records"), strict=False)
                 grades = [(split.name, row["grade"], row["gap_p"]) for split, row in rows]
-                revised = Verdict(stability, grades).recorded_in(revised, by_hand)
+                forced = {split.name for split, node in zip(splits, order, strict=True) if node.by_hand}
+                revised = Verdict(stability, grades, forced).recorded_in(revised)
             if draft.regrouped and "second_grouping" in tables:
                 tables["second_grouping"] = second_groupings(self._survey, splits[: len(named) - 1])
         return replace(revised, tables={name: table for name, table in tables.items() if len(table)})
@@ -118,7 +118,8 @@ class Judge:
             known = [old or dict(new) for old, (_, new) in zip(known, fresh.iterrows(), strict=True)]  # type: ignore[arg-type]
         blank = dict.fromkeys(EVIDENCE_COLUMNS, "")
         pairs = zip(splits, known, strict=True)
-        return pd.DataFrame([split_row(split, chances.shape[1]) | blank | (row or {}) for split, row in pairs])
+        table = pd.DataFrame([split_row(split, chances.shape[1]) | blank | (row or {}) for split, row in pairs])
+        return table.assign(by_hand=table["returned"] & pd.Series([node.by_hand for node in order]))
 
     def _nearest_surveyed(self, members: np.ndarray) -> np.ndarray:
         """For each member, the place in the survey of the nearest member who is in it: mostly their own."""
@@ -136,7 +137,9 @@ class Judge:
 def notices_on_splits(subtyping: Subtyping) -> Iterator[Notice]:
     """What to beware of in groups that were made by hand. The model repeats the cautions."""
     rows = subtyping.tables.get("splits", pd.DataFrame()).to_dict("records")
-    if names := [f"{row['second']} from {row['first']}" for row in rows if row["returned"] and row["grade"] == "none"]:
+    if names := [
+        f"{row['second']} from {row['first']}" for row in rows if row.get("by_hand") and row["grade"] == "none"
+    ]:
         yield Notice(no_evidence_for(names), "caution")
     for step in () if rows else subtyping.revisions or ():  # An older fit has no tree to say this.
         if step.get("structure") == "none":

@@ -27,6 +27,8 @@ class Node:
         Splits of a lower rank come at a coarser level.
     evidence
         The `EVIDENCE_COLUMNS` of the split into these very halves; None if it has yet to be judged.
+    by_hand
+        Whether the split, once it leads to subtypes, does so because a person wanted it.
     """
 
     name: str
@@ -34,6 +36,7 @@ class Node:
     halves: tuple["Node", ...] = ()
     rank: float = 0
     evidence: dict[str, Any] | None = None
+    by_hand: bool = True
 
     @property
     def size(self) -> int:
@@ -76,6 +79,7 @@ def from_tables(labels: pd.Series, levels: pd.DataFrame | None, splits: pd.DataF
         parent.halves = tuple(sorted((nodes[name] for name in halves), key=lambda half: -half.size))
         parent.rank, parents = k, names
         parent.evidence = {column: rows[k][column] for column in EVIDENCE_COLUMNS} if k in rows else None
+        parent.by_hand = k > labels.nunique() or bool(rows.get(k, {}).get("by_hand"))
     subtypes = [nodes[name] for name in natural_order(labels.unique())]
     for node in reversed(nodes.values()):
         if node not in subtypes and node.name == union_name(node):
@@ -98,7 +102,7 @@ def without(node: Node, removed: Collection[Node], replaced: tuple[Node, Node]) 
     if np.array_equal(new.members, node.members):
         new.name = node.name
         if all(np.array_equal(now.members, was.members) for now, was in zip(new.halves, node.halves, strict=True)):
-            new.evidence = node.evidence
+            new.evidence, new.by_hand = node.evidence, node.by_hand
     return new
 
 

@@ -1,5 +1,6 @@
 """The work of `omitype revise`: change a fit's subtypes by hand, and make a whole result of the outcome."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,8 @@ from omitype.core.progress import step
 from omitype.figures.chart import colours_of
 from omitype.methods.registry import create
 from omitype.model import Model
+from omitype.model.supervised import accuracy_tables
+from omitype.model.training import notices_on_learning
 from omitype.preprocess import Preparation
 from omitype.results.parts import Provenance
 from omitype.results.result import Result, labels_checksum
@@ -28,9 +31,16 @@ from omitype.subtyping.subtypes import Subtyping, is_regrouped
 from omitype.workflows.describing import require_subtypes
 from omitype.workflows.revise.editing import Editor
 from omitype.workflows.revise.requests import Merges, Renames, Requests, Splits
-from omitype.workflows.revise.same_data import on_files_gone, require_revisable, require_same_data, settings_of
+from omitype.workflows.revise.same_data import (
+    is_trained,
+    on_files_gone,
+    require_revisable,
+    require_same_data,
+    settings_of,
+)
 from omitype.workflows.steps import (
     NO_SIGNATURE,
+    as_shown,
     describe,
     how_it_ran,
     main_findings,
@@ -59,7 +69,7 @@ def revise(
     Parameters
     ----------
     fit
-        The result of `fit`, `run` or `revise`, or its folder. Its settings apply again.
+        The result of `fit`, `run` or `revise`, or its folder. Its settings apply again. That of `train` can be renamed.
     cohort
         The data that the fit was given.
     level
@@ -81,11 +91,7 @@ def revise(
 def revise_command(earlier: Result | str | Path, source: CohortInput, requests: Requests, given: Settings) -> Result:
     """Do the work of `revise`."""
     fit = earlier if isinstance(earlier, Result) else Result.load(earlier)
-    require_revisable(fit)
-    if requests.level and fit.subtyping.levels is None:
-        raise InputError(
-            "--level: this fit is from a version that built no tree. Fit again, or use --split or --merge."
-        )
+    require_revisable(fit, requests)
     settings = settings_of(fit, given, reads_files=not isinstance(source, Cohort))
     with working_on(source, settings) as study:
         notices = require_same_data(fit, study) + on_files_gone(fit, given)
@@ -110,7 +116,7 @@ def revise_command(earlier: Result | str | Path, source: CohortInput, requests: 
         subtyping,
         findings.tables,
         replace(fit.method, classifier_agreement=model.agreement),
-        model,
+        as_shown(model, subtyping, findings),
         inputs=(*study.inputs, *settings.files, *given.files, *filter(None, [fit.folder])),
         labels_sha256=labels_checksum(subtyping.subtypes["subtype"]),
         original_fit=how_it_ran(fit),
@@ -144,7 +150,7 @@ def _judged(fit: Result, editor: Editor) -> Subtyping:
     old, steps = fit.subtyping, [*(fit.subtyping.revisions or ()), *editor.steps]
     stale = {*_on_groups(old), *(fit.model.notices if fit.model else ())}
     subtyping = replace(
-        editor.judge.subtyping(editor.draft, is_regrouped(steps)),
+        _relabelled(old, editor.draft) if is_trained(fit) else editor.judge.subtyping(editor.draft),
         notices=tuple(each for each in old.notices if each not in stale and not each.message.startswith(NO_SIGNATURE)),
         revisions=steps,
         as_fitted=old.as_fitted or {"k": fit.findings.k, "k_chosen_automatically": old.k_chosen_automatically},
@@ -152,9 +158,19 @@ def _judged(fit: Result, editor: Editor) -> Subtyping:
     return with_batches(subtyping, editor.study.cohort.clinical, editor.settings.seed)
 
 
+def _relabelled(trained: Subtyping, draft: Draft) -> Subtyping:
+    """The cross-validated calls of `train`, under the draft's names."""
+    table, named = trained.subtypes, draft.named
+    names = {table["subtype"][node.members].iloc[0]: name for name, node in named.items()}
+    calls = {column: table[column].map(lambda name: names.get(name, name)) for column in ("subtype", "predicted")}
+    table = table.assign(**calls).rename(columns={f"p_{was}": f"p_{now}" for was, now in names.items()})
+    colours = {name: draft.colours[node] for name, node in named.items()}
+    return replace(trained, subtypes=table, tables={**trained.tables, **accuracy_tables(table)}, colours=colours)
+
+
 def _on_groups(subtyping: Subtyping) -> list[Notice]:
     by_hand = notices_on_splits(subtyping) if is_regrouped(subtyping.revisions) else ()
-    return [*by_hand, *notices_on_groups(subtyping.tables)]
+    return [*by_hand, *(notices_on_groups(subtyping.tables) if "subtype_stability" in subtyping.tables else ())]
 
 
 def _with_model(fit: Result, subtyping: Subtyping, editor: Editor) -> tuple[Subtyping, Model]:
@@ -162,14 +178,9 @@ def _with_model(fit: Result, subtyping: Subtyping, editor: Editor) -> tuple[Subt
     study, settings, old = editor.study, editor.settings, fit.model
     tables = {name: table for name, table in subtyping.tables.items() if not name.startswith("signature")}
     wants_signature = settings.signature or settings.signature_omics
-    if old and not editor.draft.regrouped and len(old.learned) == len(old.sizes):
+    if old and not editor.draft.regrouped:
         names = dict(zip(fit.subtypes["subtype"], subtyping.subtypes["subtype"], strict=True))
-        model = replace(
-            old,
-            sizes={names[name]: size for name, size in old.sizes.items()},
-            learned=tuple(names[name] for name in old.learned),
-            notices=tuple(set(old.notices) - set(_on_groups(fit.subtyping))),
-        )
+        model = _renamed(old, names, stale=_on_groups(fit.subtyping))
         if "signature" in fit.tables and settings.signature_omics == fit.provenance.settings.signature_omics:
             weights, agreement = {f"weight_{was}": f"weight_{now}" for was, now in names.items()}, "signature_agreement"
             tables["signature"] = fit.tables["signature"].rename(columns=weights)
@@ -183,8 +194,18 @@ def _with_model(fit: Result, subtyping: Subtyping, editor: Editor) -> tuple[Subt
     if wants_signature and preparation:
         subtyping = with_signature(subtyping, study, preparation, settings)
     cautions = [each for each in notices_on_splits(subtyping) if each.level == "caution"]
-    notices = (*sorted(model.notices, key=str), *(cautions if is_regrouped(subtyping.revisions) else ()))
-    return subtyping, replace(model, notices=notices, colours=subtyping.colours)
+    if cautions and "splits" in tables and (tables["splits"].query("returned")["grade"] != "none").any():
+        model = replace(model, supported=None)  # `predict` names the splits at fault, and does not condemn the rest.
+    return subtyping, replace(model, notices=(*sorted(model.notices, key=str), *cautions), colours=subtyping.colours)
+
+
+def _renamed(model: Model, names: Mapping[str, str], stale: Collection[Notice]) -> Model:
+    def on_learning(model: Model) -> set[Notice]:
+        return set(notices_on_learning(model.sizes, model.learned, model.agreement) if model.agreement else ())
+
+    sizes = {names[name]: size for name, size in model.sizes.items()}
+    renamed = replace(model, sizes=sizes, learned=tuple(names[name] for name in model.learned))
+    return replace(renamed, notices=tuple(set(model.notices) - {*stale, *on_learning(model)} | on_learning(renamed)))
 
 
 def _with_features_of_splits(editor: Editor, earlier: Model | None) -> Preparation:

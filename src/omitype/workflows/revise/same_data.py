@@ -7,13 +7,30 @@ from omitype.core.notices import Notice, examples
 from omitype.results.result import Result, labels_checksum
 from omitype.settings.options import OPTIONS, Choosing, Cluster, Reading, Running, declared
 from omitype.settings.values import Settings
+from omitype.workflows.revise.requests import Requests
 from omitype.workflows.study import COVARIATES, Study
 
 
-def require_revisable(fit: Result) -> None:
+def is_trained(fit: Result) -> bool:
+    """Whether its labels were given to `train`, so that no method or evidence stands behind them."""
+    return "confusion" in fit.subtyping.tables
+
+
+def require_revisable(fit: Result, requests: Requests) -> None:
     command = fit.provenance.command
-    if command not in ("fit", "run", "demo", "revise") or not fit.labels_sha256:
-        raise InputError(f"A result of `omitype {command}` cannot be revised. Give one of `fit`, `run` or `revise`.")
+    if command not in ("fit", "run", "demo", "train", "revise") or not fit.labels_sha256:
+        raise InputError(
+            f"A result of `omitype {command}` cannot be revised. Give one of `fit`, `run`, `train` or `revise`."
+        )
+    if is_trained(fit) and (requests.level or requests.split or requests.merge):
+        raise InputError(
+            "Labels that were given to `omitype train` can only be renamed. To regroup them, edit their file and "
+            "train again."
+        )
+    if requests.level and fit.subtyping.levels is None:
+        raise InputError(
+            "--level: this fit is from a version that built no tree. Fit again, or use --split or --merge."
+        )
     if labels_checksum(fit.subtypes["subtype"]) != fit.labels_sha256:
         raise InputError(
             "The fit's subtypes were edited, so its evidence no longer describes them. Restore subtypes.tsv, or "
@@ -69,14 +86,15 @@ def require_same_data(fit: Result, study: Study) -> list[Notice]:
 
 
 def _difference(fit: Result, study: Study) -> str | None:
+    if len(absent := fit.subtypes.index.difference(study.cohort.samples)):
+        return f"{len(absent):,} of its {len(fit.subtypes):,} patients are absent ({examples(absent)})"
+    study = study.of(fit.subtypes.index) if is_trained(fit) else study
     cohort, shapes = study.cohort, fit.tables["preprocessing"].set_index("omics")
     if set(shapes.index) != set(cohort.views):
         return f"it had the omics {examples(shapes.index, 10)}, and here are {examples(cohort.views, 10)}"
-    if len(absent := fit.subtypes.index.difference(cohort.samples)):
-        return f"{len(absent):,} of its {len(fit.subtypes):,} patients are absent ({examples(absent)})"
     clustered = cohort.complete() if fit.provenance.settings.missing == "complete" else cohort
     for name, view in clustered.views.items():
-        if view.shape != (was := tuple(shapes.loc[name, ["n_patients", "n_features_read"]])):
+        if not is_trained(fit) and view.shape != (was := tuple(shapes.loc[name, ["n_patients", "n_features_read"]])):
             return "{} had {:,} patients and {:,} features, and here has {:,} and {:,}".format(name, *was, *view.shape)
     recorded = fit.subtyping.fingerprints or _omics_files(fit)
     found = study.fingerprints if fit.subtyping.fingerprints else study.checksums
