@@ -48,6 +48,10 @@ nav:
       - methods/pinsplus.md
       - methods/icluster.md
       - methods/rmkl.md
+      - methods/subtypegan.md
+      - methods/subtypedcc.md
+      - methods/dcap.md
+      - methods/dmcl.md
       - statistics.md
   - Biology:
       - biology/genome.md

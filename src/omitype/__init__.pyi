@@ -21,8 +21,12 @@ from .methods.classical.pinsplus import PINSPlus as PINSPlus
 from .methods.classical.rmkl import RMKLLPP as RMKLLPP
 from .methods.classical.snf import SNF as SNF
 from .methods.consensus import Consensus as Consensus
+from .methods.deep.dcap import DCAP as DCAP
 from .methods.deep.dilcr import DILCR as DILCR
+from .methods.deep.dmcl import DMCL as DMCL
 from .methods.deep.mocss import MOCSS as MOCSS
+from .methods.deep.subtypedcc import SubtypeDCC as SubtypeDCC
+from .methods.deep.subtypegan import SubtypeGAN as SubtypeGAN
 from .methods.gcca import GCCA as GCCA
 from .model import Model as Model
 from .model import load as load

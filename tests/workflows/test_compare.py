@@ -12,7 +12,9 @@ import omitype
 from omitype import Cohort, InputError, simulate
 from omitype.cli.app import app
 from omitype.core.errors import FitError
+from omitype.methods import registry
 from omitype.simulate.files import write_cohort
+from omitype.workflows.compare.command import method_names
 
 METHODS = ["nemo", "kmeans"]
 ROWS = [*METHODS, "mrna alone", "protein alone"]
@@ -151,3 +153,10 @@ def test_the_command_writes_the_report_and_prints_the_table(tmp_path):
     table = pd.read_csv(out / "tables" / "comparison.tsv", sep="\t")
     assert list(table["method"][:3]) == ["nemo", "kmeans", "snf"]
     assert "--method nemo,kmeans,snf" in json.loads((out / "summary.json").read_text())["command_line"]
+
+
+def test_the_default_leaves_out_the_slow_methods_and_all_means_every_one():
+    assert set(method_names(None)) == set(method_names([])) < set(registry.METHODS)
+    assert method_names("ALL") == list(registry.METHODS)
+    first, *others = method_names(["nemo", "all"])
+    assert (first, sorted([first, *others])) == ("nemo", sorted(registry.METHODS))

@@ -7,7 +7,7 @@ import typer
 from omitype.cli.options import Inputs, Out, Overwrite, with_settings
 from omitype.cli.outcome import origin_of_k, save_and_show
 from omitype.cli.terminal import say
-from omitype.methods.registry import METHODS
+from omitype.methods.registry import COMPARED_BY_DEFAULT, METHODS
 from omitype.results.output import Destination
 from omitype.settings.options import CompareOptions
 from omitype.subtyping.subtypes import lacks_evidence, no_evidence
@@ -24,7 +24,8 @@ Methods = Annotated[
         "--method",
         "--methods",
         metavar="NAME,...",
-        help=f"Any of {', '.join(METHODS)}. Repeatable. Default: all.",
+        help=f"Repeatable. By default {', '.join(COMPARED_BY_DEFAULT)}. 'all' adds "
+        f"{', '.join(name for name in METHODS if name not in COMPARED_BY_DEFAULT)}.",
         rich_help_panel="Fitting",
         show_default=False,
     ),

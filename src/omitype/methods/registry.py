@@ -45,7 +45,17 @@ METHODS: dict[str, Entry] = {
     "pinsplus": Entry("PINSPlus", "classical.pinsplus:PINSPlus"),
     "icluster": Entry("iClusterBayes", "classical.icluster:IClusterBayes"),
     "rmkl": Entry("rMKL-LPP", "classical.rmkl:RMKLLPP"),
+    "subtypegan": Entry("Subtype-GAN", "deep.subtypegan:SubtypeGAN"),
+    "subtypedcc": Entry("Subtype-DCC", "deep.subtypedcc:SubtypeDCC"),
+    "dcap": Entry("DCAP (blind form)", "deep.dcap:DCAP"),
+    "dmcl": Entry("DMCL", "deep.dmcl:DMCL"),
 }
+
+# What `compare` fits unless it is told otherwise: about a minute's work at most on a typical cohort.
+COMPARED_BY_DEFAULT = (
+    *("consensus", "gcca", "mocss", "dilcr", "kmeans", "spectral", "snf", "nemo"),
+    *("mcca", "multinmf", "lracluster", "pinsplus", "icluster", "rmkl"),
+)
 
 
 def entry(name: str) -> Entry:

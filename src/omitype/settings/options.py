@@ -143,7 +143,7 @@ class Fitting(TypedDict, total=False):
     k: Annotated[NumberOrAuto, Option("The number of subtypes.", "N|auto", unset="auto", flags=("-k", "--k"))]
     preset: Annotated[
         Literal["fast", "paper"],
-        Option("For mocss and dilcr: fast, or paper, the published network and schedule.", "NAME", "fast"),
+        Option("For the networks: fast, or paper, the published network and schedule.", "NAME", "fast"),
     ]
     parameters: Annotated[
         dict[str, Any],

@@ -147,6 +147,6 @@ def test_a_diverging_loss_names_the_remedy(method):
 )
 def test_refuses_what_it_cannot_do(method, parameters, message, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    monkeypatch.setattr(estimator, "MAX_PAPER_FEATURES", 100)
+    monkeypatch.setattr(estimator.DeepMethod, "max_paper_features", 100)
     with pytest.raises(InputError, match=message):
         method(3, **parameters).fit(planted().views)

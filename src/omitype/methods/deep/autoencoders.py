@@ -15,6 +15,13 @@ def perceptron(widths: Sequence[int], activation: Layer, last: Layer = nn.Identi
     return nn.Sequential(*layers[:-1], last())
 
 
+def glorot(layer: nn.Module) -> None:
+    """For `Module.apply`: start every affine layer from Glorot-uniform weights and zero biases."""
+    if isinstance(layer, nn.Linear):
+        nn.init.xavier_uniform_(layer.weight)
+        nn.init.zeros_(layer.bias)
+
+
 class PerOmics(nn.ModuleList):
     """One module for each omics, each applied to its own tensor."""
 

@@ -15,9 +15,11 @@ from omitype.core.errors import InputError
 from omitype.methods.base import Method, OmicsInput, Seed, caller_order
 from omitype.methods.deep.checkpoint import Checkpoint
 from omitype.methods.deep.hardware import all_threads, choose_device, explaining_full_memory, seeded, torch_threads
+from omitype.methods.deep.imputation import Imputation
 from omitype.methods.deep.inputs import CHUNK, Batch, Projection, require_finite
 from omitype.methods.deep.recipe import Recipe
 from omitype.methods.deep.training import Stage, Training, Update
+from omitype.methods.description import in_words
 from omitype.methods.kmeans import kmeans, nearest_centre
 from omitype.methods.missing import BlockRegression
 from omitype.methods.scaling import Scaling, standardised
@@ -26,8 +28,6 @@ from omitype.preprocess import Prepared, View, ViewOptions
 MISSING_CODES = (
     "A missing omics was left out of the loss, and its codes were predicted from the others by ridge regression."
 )
-# The paper presets hold about 40 kB of weights, gradients and moments for each feature.
-MAX_PAPER_FEATURES = 150_000
 
 
 @dataclass(eq=False, repr=False)
@@ -49,6 +49,10 @@ class DeepMethod(Method):
     presets: ClassVar[Mapping[str, Recipe]]
     # False for a network that needs the whole cohort, such as one on its graph.
     embeds_new_patients: ClassVar[bool] = True
+    # True for a network that joins the omics at its entry: its batches then hold predictions of the missing ones.
+    imputes_omics: ClassVar[bool] = False
+    # About 6 GB, at 40 kB of weights, gradients and moments for each feature.
+    max_paper_features: ClassVar[int] = 150_000
 
     n_clusters: int = 3
     _: KW_ONLY
@@ -85,6 +89,13 @@ class DeepMethod(Method):
         """The labels of the cohort, or of new patients."""
         return nearest_centre(embedding, self._centres)
 
+    def _trained_with(self, **phrases: str) -> str:
+        """For a description: "trained with" the phrases of the terms that were, or before a fit would be, used."""
+        recipe = self.recipe()
+        terms = set(self.history_["term"]) if hasattr(self, "history_") else recipe.trained_terms()
+        used = [phrase for term, phrase in phrases.items() if term in terms]
+        return f"trained with {in_words(used)}" if used else "left untrained"
+
     def recipe(self) -> Any:
         """The preset's settings, with this estimator's parameters in their place."""
         if self.preset not in list(self.presets):
@@ -113,6 +124,7 @@ class DeepMethod(Method):
         if not inputs.present.any(dim=1).all():
             raise InputError(f"Some patients have none of the fitted omics ({', '.join(self._scalings)}).")
         with self._threads(), torch.no_grad():
+            inputs = self._imputation(inputs) if self.imputes_omics else inputs
             return self._embed(inputs)[caller_order(views, data.samples)]
 
     def predict(self, views: OmicsInput) -> np.ndarray:
@@ -140,6 +152,9 @@ class DeepMethod(Method):
             own = self.get_params(deep=False) | {"device": None, "checkpoint": None, "random_state": self.seed_}
             settings = f"{type(self).__name__} {self.recipe()} {inputs.widths} {own}"
             checkpoint = Checkpoint(Path(self.checkpoint), inputs, settings)
+        if self.imputes_omics:
+            self._imputation = Imputation.fit(inputs)
+            inputs = self._imputation(inputs)
         with self._threads(), torch.no_grad():
             training = self._training(inputs)
             training.run(type(self).__name__, checkpoint)
@@ -159,9 +174,9 @@ class DeepMethod(Method):
             known = {name: fitted.of_training_view for name, fitted in projections.items()}
             return projections, Batch.gather(data, known, [len(each.factors) for each in projections.values()], device)
         widths = [view.values.shape[1] for view in data.views.values()]
-        if sum(widths) > MAX_PAPER_FEATURES:
+        if sum(widths) > self.max_paper_features:
             raise InputError(
-                f"The {self.preset} preset is limited to {MAX_PAPER_FEATURES:,} features in all; this cohort has "
+                f"The {self.preset} preset is limited to {self.max_paper_features:,} features in all; this cohort has "
                 f"{sum(widths):,}. Use the fast preset, or set max_features for the widest omics."
             )
         scalings = {name: self._feature_scaling(view) for name, view in data.views.items()}

@@ -52,6 +52,10 @@ class Recipe:
             raise InputError("No term of the loss is left to train with. Switch one on, or give it a weight.")
         return weights
 
+    def trained_terms(self) -> set[str]:
+        """The terms that have a weight and an epoch to act in."""
+        return set(self.weights_where()) if self.epochs else set()
+
     def _checked(self, declared: Field[Any], value: Any) -> Any:
         if declared.name == "loss_weights":
             if not isinstance(value, Mapping) or not set(value) <= set(self.loss_weights):

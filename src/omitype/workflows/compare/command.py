@@ -10,7 +10,7 @@ from omitype.cohort import Cohort
 from omitype.core.errors import InputError
 from omitype.core.notices import Notice
 from omitype.core.progress import step
-from omitype.methods.registry import DEFAULT_METHOD, METHODS, entry
+from omitype.methods.registry import COMPARED_BY_DEFAULT, DEFAULT_METHOD, METHODS, entry
 from omitype.preprocess import Missing, ViewOptions
 from omitype.results.parts import ComparisonRecord, MainFindings, MethodRecord, Provenance
 from omitype.results.result import Result
@@ -49,7 +49,7 @@ def compare(
     cohort
         A `Cohort`, or what `omitype.read` takes.
     methods
-        Names as for `--method`; all of them by default.
+        Names as for `--method`, or "all". The default leaves out the nine of docs/compare.md.
     all_patients
         Keep the patients who lack an omics. An omics alone then covers fewer patients than the methods do.
     parameters
@@ -70,8 +70,7 @@ def compare_command(
     source: CohortInput, methods: Iterable[str] | None, all_patients: bool, settings: Settings
 ) -> Result:
     """Do the work of `compare`."""
-    given = [methods] if isinstance(methods, str) else methods or METHODS
-    names = list(dict.fromkeys(str(name).lower() for name in given))
+    names = method_names(methods)
     candidates = method_candidates(names, settings)
     with working_on(source, settings) as study:
         cohort, notices = _patients(study.cohort, all_patients, settings.missing)
@@ -104,6 +103,12 @@ def compare_command(
         inputs=(*study.inputs, *settings.files),
         comparison=ComparisonRecord(tuple(names), entry(DEFAULT_METHOD).title, settings.truth, endpoint),
     )
+
+
+def method_names(methods: Iterable[str] | None) -> list[str]:
+    """The methods to compare, each once, with "all" spelled out."""
+    given = [str(name).lower() for name in ([methods] if isinstance(methods, str) else methods or COMPARED_BY_DEFAULT)]
+    return list(dict.fromkeys(name for word in given for name in (METHODS if word == "all" else [word])))
 
 
 def _patients(cohort: Cohort, keep_all: bool, missing: Missing) -> tuple[Cohort, list[Notice]]:
