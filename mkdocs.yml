@@ -52,6 +52,11 @@ nav:
       - methods/subtypedcc.md
       - methods/dcap.md
       - methods/dmcl.md
+      - methods/defusion.md
+      - methods/mdicc.md
+      - methods/dlsf.md
+      - methods/dsir.md
+      - methods/mrgcn.md
       - statistics.md
   - Biology:
       - biology/genome.md

@@ -10,11 +10,13 @@ from .cohort import Cohort as Cohort
 from .core.errors import InputError as InputError
 from .core.errors import OmitypeError as OmitypeError
 from .io import read as read
+from .methods.classical.defusion import DeFusion as DeFusion
 from .methods.classical.icluster import IClusterBayes as IClusterBayes
 from .methods.classical.joined import JoinedKMeans as JoinedKMeans
 from .methods.classical.joined import JoinedSpectral as JoinedSpectral
 from .methods.classical.lracluster import LRAcluster as LRAcluster
 from .methods.classical.mcca import MCCA as MCCA
+from .methods.classical.mdicc import MDICC as MDICC
 from .methods.classical.multinmf import MultiNMF as MultiNMF
 from .methods.classical.nemo import NEMO as NEMO
 from .methods.classical.pinsplus import PINSPlus as PINSPlus
@@ -24,6 +26,9 @@ from .methods.consensus import Consensus as Consensus
 from .methods.deep.dcap import DCAP as DCAP
 from .methods.deep.dilcr import DILCR as DILCR
 from .methods.deep.dmcl import DMCL as DMCL
+from .methods.deep.graphs.dlsf import DLSF as DLSF
+from .methods.deep.graphs.dsir import DSIR as DSIR
+from .methods.deep.graphs.mrgcn import MRGCN as MRGCN
 from .methods.deep.mocss import MOCSS as MOCSS
 from .methods.deep.subtypedcc import SubtypeDCC as SubtypeDCC
 from .methods.deep.subtypegan import SubtypeGAN as SubtypeGAN

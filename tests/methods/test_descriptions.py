@@ -17,6 +17,11 @@ from omitype.methods.registry import create
         ("dilcr", {"attention": False}, "attention"),
         ("dilcr", {"self_training": False}, "self-training"),
         ("dilcr", {"loss_weights": {"clustering": 0}}, "self-training"),
+        ("mdicc", {"corrected": False}, "corrected"),
+        ("defusion", {"network_penalty": 0}, "network"),
+        ("dlsf", {"loss_weights": {"cycle": 0}}, "cycle"),
+        ("dsir", {"loss_weights": {"network": 0}}, "fused"),
+        ("mrgcn", {"epochs": 0}, "losses"),
         ("gcca", {"ridge": 0}, "ridge"),
     ],
 )

@@ -6,6 +6,7 @@ from omitype.methods.registry import METHODS, create
 PUBLIC = {
     *("Consensus", "GCCA", "MOCSS", "DILCR", "JoinedKMeans", "JoinedSpectral", "SNF", "NEMO", "MCCA", "MultiNMF"),
     *("LRAcluster", "PINSPlus", "IClusterBayes", "RMKLLPP", "SubtypeGAN", "SubtypeDCC", "DCAP", "DMCL"),
+    *("DeFusion", "MDICC", "DLSF", "DSIR", "MRGCN"),
 }
 
 

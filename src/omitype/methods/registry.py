@@ -49,6 +49,11 @@ METHODS: dict[str, Entry] = {
     "subtypedcc": Entry("Subtype-DCC", "deep.subtypedcc:SubtypeDCC"),
     "dcap": Entry("DCAP (blind form)", "deep.dcap:DCAP"),
     "dmcl": Entry("DMCL", "deep.dmcl:DMCL"),
+    "defusion": Entry("DeFusion", "classical.defusion:DeFusion"),
+    "mdicc": Entry("MDICC (corrected)", "classical.mdicc:MDICC"),
+    "dlsf": Entry("DLSF", "deep.graphs.dlsf:DLSF"),
+    "dsir": Entry("DSIR", "deep.graphs.dsir:DSIR"),
+    "mrgcn": Entry("MRGCN", "deep.graphs.mrgcn:MRGCN"),
 }
 
 # What `compare` fits unless it is told otherwise: about a minute's work at most on a typical cohort.

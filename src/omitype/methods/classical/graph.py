@@ -1,9 +1,10 @@
-"""Patient-by-patient networks: the locally scaled affinity, pooling over omics, and the spectral step."""
+"""Patient-by-patient networks: affinities, neighbours, pooling over omics, and the spectral step."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from omitype.methods.kmeans import kmeans
 from omitype.methods.partitions import one_hot
@@ -26,11 +27,57 @@ def affinity(dissimilarity: np.ndarray, n_neighbours: int, width: float) -> np.n
     return np.exp(-0.5 * np.square(dissimilarity / spread)) / (spread * float(np.sqrt(2 * np.pi)))
 
 
-def strongest_links(network: np.ndarray, count: int) -> np.ndarray:
-    """Keep each row's `count` largest entries, and any tied with them, scaled to sum to 1."""
+def symmetrised(network: np.ndarray) -> np.ndarray:
+    """The mean of a matrix and its transpose."""
+    return (network + network.T) / 2
+
+
+def unit_rows(network: np.ndarray) -> np.ndarray:
+    """Each row scaled to sum to 1. An empty row stays so."""
+    return network / np.maximum(network.sum(axis=1, keepdims=True), 1e-30)
+
+
+def laplacian(network: np.ndarray) -> np.ndarray:
+    """The unnormalised Laplacian of a symmetric network."""
+    return np.diag(network.sum(axis=1)) - network
+
+
+def largest_in_rows(network: np.ndarray, count: int) -> np.ndarray:
+    """Keep each row's `count` largest entries, and any tied with them."""
     position = len(network) - min(count, len(network))
-    kept = network * (network >= np.partition(network, position, axis=1)[:, position, None])
-    return kept / kept.sum(axis=1, keepdims=True)
+    return network * (network >= np.partition(network, position, axis=1)[:, position, None])
+
+
+def strongest_links(network: np.ndarray, count: int) -> np.ndarray:
+    """Each row's `count` largest entries, and any tied with them, scaled to sum to 1."""
+    return unit_rows(largest_in_rows(network, count))
+
+
+def squared_distances(points: np.ndarray) -> np.ndarray:
+    """Between all rows."""
+    centred = points - points.mean(axis=0)
+    gram = centred @ centred.T
+    return np.maximum(gram.diagonal()[:, None] + gram.diagonal() - 2 * gram, 0)
+
+
+def within_cluster(n_neighbours: int, n_patients: int, n_clusters: int) -> int:
+    """`n_neighbours`, but no more than the other patients in a cluster of mean size."""
+    return min(n_neighbours, max(1, n_patients // n_clusters - 1))
+
+
+def nearest_neighbours(dissimilarity: np.ndarray, count: int) -> csr_array:
+    """In each row, 1 for the `count` nearest other patients."""
+    size, count = len(dissimilarity), min(count, len(dissimilarity) - 1)
+    to_others = dissimilarity.copy()
+    np.fill_diagonal(to_others, np.inf)
+    nearest = np.argpartition(to_others, count - 1, axis=1)[:, :count]
+    return csr_array((np.ones(nearest.size), (np.repeat(np.arange(size), count), nearest.ravel())), (size, size))
+
+
+def neighbour_graph(dissimilarity: np.ndarray, count: int) -> csr_array:
+    """1 where either patient is among the other's `count` nearest."""
+    links = nearest_neighbours(dissimilarity, count)
+    return links.maximum(links.T)
 
 
 def pairs_among(rows: np.ndarray, size: int) -> tuple[Any, ...]:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from omitype.core.limits import require_number
 from omitype.methods.base import Method, Seed
-from omitype.methods.classical.graph import MAX_NETWORK_PATIENTS, mean_over_shared
+from omitype.methods.classical.graph import MAX_NETWORK_PATIENTS, mean_over_shared, neighbour_graph, within_cluster
 from omitype.methods.description import Description
 from omitype.methods.kmeans import kmeans
 from omitype.preprocess import Prepared, View, leading_eigenvectors
@@ -61,7 +61,7 @@ class RMKLLPP(Method):
         require_number("n_neighbours", self.n_neighbours, 1, whole=True)
         require_number("n_dimensions", n_dimensions, 1, N_DIRECTIONS, whole=True)
         equal = mean_over_shared((np.asarray(sum(_kernels(view))) for view in data.views.values()), data)
-        links = _neighbour_graph(equal, min(self.n_neighbours, max(1, len(data) // self.n_clusters - 1)))
+        links = neighbour_graph(-equal, within_cluster(self.n_neighbours, len(data), self.n_clusters))
         degrees = links.sum(axis=1)
         projected = _projected_kernels(data, leading_eigenvectors(equal, N_DIRECTIONS)[1])
         # Centring by degree removes the trivial solution, in which all patients coincide.
@@ -92,16 +92,6 @@ def _kernels(view: View) -> Iterator[np.ndarray]:
         lengths = np.sqrt(np.maximum(kernel.diagonal(), max(1e-4 * kernel.diagonal().mean(), 1e-30)))
         kernel /= lengths[:, None] * lengths
         yield kernel
-
-
-def _neighbour_graph(similarity: np.ndarray, count: int) -> csr_array:
-    """1 where either patient is among the other's `count` most similar."""
-    size = len(similarity)
-    distance = -similarity
-    np.fill_diagonal(distance, np.inf)
-    nearest = np.argpartition(distance, count - 1, axis=1)[:, :count]
-    links = csr_array((np.ones(nearest.size), (np.repeat(np.arange(size), count), nearest.ravel())), (size, size))
-    return links.maximum(links.T)
 
 
 def _projected_kernels(data: Prepared, basis: np.ndarray) -> np.ndarray:

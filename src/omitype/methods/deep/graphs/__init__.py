@@ -1,0 +1,1 @@
+"""Networks that train on a whole cohort at once, through a graph of its patients."""

@@ -1,0 +1,64 @@
+"""What the networks on a graph of the patients share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from torch import Tensor
+
+from omitype.core.errors import InputError
+from omitype.methods.classical.graph import squared_distances
+from omitype.methods.deep.estimator import DeepMethod
+from omitype.methods.deep.inputs import Batch
+from omitype.methods.deep.recipe import Recipe, limited
+from omitype.methods.description import in_words
+from omitype.preprocess import ViewOptions
+
+PAPER_FEATURES = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphRecipe(Recipe):
+    """Every step takes all patients. In a small cohort `n_neighbours` falls to the mean size of a cluster."""
+
+    n_neighbours: int | None = limited(2, whole=True)
+
+    def __post_init__(self) -> None:
+        if self.batch_size is not None:
+            raise InputError("This network trains on all patients at once. Leave batch_size out.")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class GraphMethod(DeepMethod):
+    """Base of the networks that need the whole cohort, and so cannot embed a new patient."""
+
+    embeds_new_patients = False
+    # A step holds several patients x patients matrices for each omics, with their gradients.
+    max_patients = 3000
+    # What the Methods paragraph calls each term of the loss.
+    term_names: ClassVar[Mapping[str, str]]
+
+    n_neighbours: int | None = None
+
+    def view_options(self) -> ViewOptions:
+        """The paper presets take the 2,000 most variable features of each omics."""
+        return ViewOptions() if self.recipe().on_axes else ViewOptions(max_features=PAPER_FEATURES)
+
+    def _training_in_words(self) -> str:
+        recipe = self.recipe()
+        inputs = "each omics' principal axes" if recipe.on_axes else "each omics' features"
+        if not recipe.epochs:
+            return f"from {inputs}, without its main training stage"
+        return f"from {inputs}, with losses for {in_words([self.term_names[term] for term in recipe.weights_where()])}"
+
+
+def rows_and_distances(features: Tensor, present: Tensor) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the patients who have an omics, and their squared distances in the network's input."""
+    rows = np.flatnonzero(present.cpu().numpy())
+    return rows, squared_distances(features.cpu().numpy()[rows])
+
+
+def by_omics(batch: Batch) -> list[tuple[Tensor, Tensor]]:
+    """Each omics' features, and 1 for the patients who have it."""
+    return list(zip(batch.views, batch.present.T, strict=True))
