@@ -18,6 +18,7 @@ Page = Literal["subtypes", "comparison", "validation"]
 REGISTRY: list[tuple[str, Sequence[Page]]] = [
     ("omitype.analysis.palette:PALETTE", ["subtypes", "validation"]),
     ("omitype.analysis.cards.topic:CARDS", ["subtypes"]),
+    ("omitype.analysis.lookup.topic:LOOKUP", ["subtypes"]),
     ("omitype.analysis.comparison.topic:COMPARISON", ["comparison"]),
     ("omitype.analysis.replication.topic:CLASSIFICATION", ["validation"]),
     ("omitype.analysis.replication.topic:REPRODUCIBILITY", ["validation"]),

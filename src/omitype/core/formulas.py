@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 # A number such as -1 and a lone sign are harmless. Text with apostrophes already gets one more, so that it comes back.
@@ -14,8 +15,19 @@ _END = "\r\n\uffff"
 def write_tsv(path: Path, table: pd.DataFrame, float_format: str | None = None) -> None:
     """Write the columns of a table, with no cell or header that a spreadsheet would run."""
     # Before Python 3.13, csv leaves a carriage return bare unless lines end in one, and what follows it starts a cell.
-    text = quote_formulas(table).to_csv(sep="\t", index=False, float_format=float_format, lineterminator=_END)
+    table = _formatted(quote_formulas(table), float_format) if float_format else quote_formulas(table)
+    text = table.to_csv(sep="\t", index=False, float_format=float_format, lineterminator=_END)
     path.write_text(text.replace(_END, "\n"), encoding="utf-8", newline="")
+
+
+def _formatted(table: pd.DataFrame, float_format: str) -> pd.DataFrame:
+    """Each distinct number of a long table is formatted once, which is many times faster than pandas' own way."""
+    for place, (_, column) in enumerate(table.items() if len(table) > 1000 else ()):
+        if column.dtype in (np.float32, np.float64):
+            codes, values = pd.factorize(column.to_numpy(float).view(np.int64))  # By bits, as -0 is not 0.
+            texts = ["" if value != value else float_format % value for value in values.view(float).tolist()]
+            table.isetitem(place, pd.Series(np.array(texts, dtype=object)[codes], table.index, dtype=object))
+    return table
 
 
 def quote_formula(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from collections.abc import Container
 from functools import cache
 from importlib.resources import files
 
@@ -34,6 +35,11 @@ def identities(features: pd.Index) -> pd.Index:
     sites = (CPG.match(str(name)) for name in features.tolist())
     pairs = zip(sites, symbols(features), strict=True)
     return pd.Index([site[0].lower() if site else symbol for site, symbol in pairs], dtype=object)
+
+
+def other_names(wanted: Container[str]) -> dict[str, str]:
+    """For each of these symbols, the IDs and old symbols that `symbols` takes for it, joined by spaces."""
+    return {symbol: f"{entrez} {others}".strip() for symbol, entrez, _, others in _table() if symbol in wanted}
 
 
 def are_of_mouse(features: pd.Index) -> bool:

@@ -1,7 +1,7 @@
 """A figure that could be drawn: its name, its words, and the call that draws it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,12 +17,16 @@ Colours = Mapping[str, str]
 
 @dataclass(frozen=True)
 class Chart:
-    """`name` is also the stem of its files. `make` is picklable, and holds only the rows that it draws."""
+    """`name` is also the stem of its files. `make` is picklable, and holds only the rows that it draws.
+
+    The page links to the tables among the arguments of `make`. `sources` names any that reach it in another form.
+    """
 
     name: str
     title: str
     caption: str
     make: Callable[[], Figure]
+    sources: Sequence[str] = ()
 
     def draw(self) -> Figure:
         with house_style():

@@ -49,7 +49,10 @@ class Items:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of finished text. `align` has an l or an r for the first columns; the rest are numbers."""
+    """Rows of finished text. `align` has an l or an r for the first columns; the rest are numbers.
+
+    The reader can copy any table, and can search, sort and export one that is `searchable`.
+    """
 
     title: str
     header: Sequence[str]
@@ -58,6 +61,54 @@ class Table:
     note: str = ""
     align: str = "l"
     folded: bool = False
+    searchable: bool = False
+
+
+@dataclass(frozen=True)
+class DataTable:
+    """All the rows of the result's table `source`, to search, sort and export. They are read from its download.
+
+    `columns` gives the titles of those to show, if the table has them. A row opens to the genes in the column `opens`.
+    """
+
+    title: str
+    source: str
+    columns: Mapping[str, str]
+    note: str = ""
+    opens: str = ""
+
+
+@dataclass(frozen=True)
+class FeatureSearch:
+    """A box that looks features up in `packed`, the compact form of the table `source`."""
+
+    packed: Sequence[bytes]
+    source: str
+    note: str
+
+
+@dataclass(frozen=True)
+class PatientSearch:
+    """A box that looks patients up in the table `source`."""
+
+    source: str
+
+
+@dataclass(frozen=True)
+class Level:
+    """A level of the tree: its groups with their sizes, the two that are `new`, and what is known of their split."""
+
+    groups: Sequence[tuple[str, int]]
+    new: Sequence[str]
+    sentences: Sequence[str]
+    is_reported: bool
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Levels to step through."""
+
+    levels: Sequence[Level]
 
 
 @dataclass(frozen=True)
@@ -87,7 +138,8 @@ class Details:
     blocks: Sequence["Block"]
 
 
-Block = Text | Items | Table | Chart | Explorer | Finding | Details | Cards
+Interactive = Explorer | DataTable | FeatureSearch | PatientSearch | Levels
+Block = Text | Items | Table | Chart | Finding | Details | Cards | Interactive
 
 
 def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -125,10 +177,11 @@ class Results:
 class Section:
     """`guide` says in a sentence how to read it. A section that yields no blocks is left out.
 
-    One that yields only `Results.missing` takes a single line.
+    One that yields only `Results.missing` takes a single line. All but the first are folded, unless `opened`.
     """
 
     name: str
     title: str
     guide: str
     build: Callable[[Results], Iterable[Block]]
+    opened: bool = False

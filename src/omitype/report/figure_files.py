@@ -7,26 +7,26 @@ from dataclasses import dataclass
 from joblib import Parallel, delayed, effective_n_jobs
 
 from omitype.figures.chart import Chart
+from omitype.figures.dots import Dot, named_dots
 from omitype.figures.export import to_pdf, to_svg
 
 # A worker spends as long importing matplotlib as drawing about this many figures.
 _FIGURES_PER_WORKER = 10
+_SHAPE = re.compile(r'<path d="[^"]*"|<use xlink:href="#\w+" x="[^"]*" y="[^"]*"')
+_NEEDLESS = re.compile(r"(?<=\.\d\d)\d+| \n")
 
 
 @dataclass(frozen=True)
 class Rendered:
-    """A figure's files and its width in inches, or why there are none."""
+    """A figure's files, its width in inches, its form in the page and its named dots; or why there are none."""
 
     svg: str = ""
     pdf: bytes = b""
     width: float = 0.0
+    inline: str = ""
+    dots: Sequence[Dot] = ()
     failure: str = ""
-
-    @property
-    def inline(self) -> str:
-        """The SVG as an element of a page, where its groups' IDs would clash with other figures'."""
-        element = self.svg[self.svg.index("<svg") :]
-        return re.sub(r'<g id="[^"]*"', "<g", element)
+    withheld: bool = False
 
 
 def render_all(charts: Sequence[Chart]) -> Iterator[Rendered]:
@@ -39,6 +39,13 @@ def render_all(charts: Sequence[Chart]) -> Iterator[Rendered]:
 def _render(chart: Chart) -> Rendered:
     try:
         figure = chart.draw()
-        return Rendered(to_svg(figure, chart.name), to_pdf(figure), figure.get_figwidth())
+        svg = to_svg(figure, chart.name)
+        return Rendered(svg, to_pdf(figure), figure.get_figwidth(), _inline(svg), named_dots(figure))
     except Exception as error:
         return Rendered(failure=f"The figure '{chart.name}' could not be drawn: {error!r}")
+
+
+def _inline(svg: str) -> str:
+    """The SVG as an element of a page: to a hundredth of a point, and without group IDs, which would clash."""
+    element = re.sub(r">\n\s*<", "><", re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :]))
+    return _SHAPE.sub(lambda shape: _NEEDLESS.sub("", shape[0]), element)

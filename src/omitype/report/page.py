@@ -1,19 +1,38 @@
 """The sections as one HTML page that needs no other file and can make no request."""
 
+import json
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
+from functools import partial
 from hashlib import sha256
-from importlib.resources import files
 from itertools import count
+from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from omitype import __version__
 from omitype.figures.chart import Chart, colours_of
 from omitype.figures.style import PAGE
-from omitype.report.blocks import Block, Details, Finding, Results, Section, Table, Text, failure_of, unfolded
+from omitype.report import assets
+from omitype.report.attachments import MOST_BYTES, Attachment, attach, packed, sources_of
+from omitype.report.blocks import (
+    Block,
+    DataTable,
+    Details,
+    FeatureSearch,
+    Finding,
+    PatientSearch,
+    Results,
+    Section,
+    Table,
+    Text,
+    failure_of,
+    unfolded,
+)
 from omitype.report.cards import Cards
 from omitype.report.figure_files import Rendered
 
@@ -34,28 +53,33 @@ def render_page(
     figures: Mapping[str, Rendered],
     table_stems: Mapping[str, str],
     failures: Sequence[str],
+    files: Sequence[Path] = (),
 ) -> str:
-    environment = Environment(
-        loader=PackageLoader("omitype.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["kind"] = lambda block: type(block).__name__
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    assets = files("omitype.report") / "templates"
-    script = (assets / "report.js").read_text(encoding="utf-8")
+    """The page, holding as many of `files` as fit."""
     findings = [
         (section, block)
         for section, blocks in sections.items()
         for block in unfolded(blocks)
         if isinstance(block, Finding)
     ]
-    counters: dict[type, Iterator[int]] = {Chart: count(1), Table: count(1)}
+    counters: dict[type, Iterator[int]] = {Chart: count(1)} | dict.fromkeys([Table, DataTable], count(1))
     notices = results.summary.get("notices", ())
-    return environment.get_template("page.html.jinja").render(
+    blocks = [block for own in sections.values() for block in unfolded(own)]
+
+    def files_of(*kinds: Any) -> list[Path]:
+        stems = {table_stems.get(block.source) for block in blocks if isinstance(block, kinds)}
+        return [file for file in files if file.suffix == ".tsv" and file.stem in stems]
+
+    held_already = files_of(FeatureSearch)
+    offered = [file for file in files if file not in held_already]
+    render = partial(
+        _environment().get_template("page.html.jinja").render,
         heading=heading,
+        study=_study(results.summary),
+        anonymous=bool(results.summary.get("settings", {}).get("anonymous")),
+        names_patients=any("sample" in table for table in results.tables.values()),
+        tables=results.tables,
+        files=[file.name for file in offered],
         sections={section: shown for section, blocks in sections.items() if (shown := _number(blocks, counters))},
         absent=[section for section, blocks in sections.items() if _lacks_input(blocks)],
         cautions=[(None, notice["message"]) for notice in notices if notice["level"] == "caution"]
@@ -68,11 +92,39 @@ def render_page(
         table_stems=table_stems,
         colours=colours_of(results.tables) if results.has("subtypes") else {},
         full_width=PAGE,
-        style="".join((assets / name).read_text(encoding="utf-8") for name in ("report.css", "cards.css")),
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        style=assets.style(),
+        script=assets.script(),
+        script_hash=b64encode(sha256(assets.script().encode()).digest()).decode(),
         version=__version__,
     )
+    needed = {file.name: Attachment.of(file) for file in files_of(DataTable, PatientSearch)}
+    room = MOST_BYTES - len(render(attached=needed).encode(errors="replace"))
+    return render(attached=needed | attach([file for file in offered if file.name not in needed], room))
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("omitype.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "kind": lambda block: type(block).__name__,
+        "base64": lambda content: b64encode(content).decode(),
+        "packed": lambda data: packed(json.dumps(data, separators=(",", ":"), allow_nan=False).encode()),
+        "sources": sources_of,
+    }
+    environment.tests["numbers"] = lambda column: pd.api.types.is_numeric_dtype(column) and column.dtype != bool
+    return environment
+
+
+def _study(summary: Mapping[str, Any]) -> str:
+    """The study's name and date. Earlier versions recorded neither."""
+    day = date.fromisoformat(summary["date"]) if summary.get("date") else date.today()
+    when = f"{'' if summary.get('date') else 'page written '}{day.day} {day:%B %Y}"
+    return f"{summary.get('study') or 'Unnamed study'} · {when}"
 
 
 def _number(blocks: Sequence[Block], counters: Mapping[type, Iterator[int]]) -> list[tuple[Any, Any]]:

@@ -3,13 +3,17 @@
 A field that is added later needs a default, which the results of earlier versions then get.
 """
 
+import datetime
 import platform
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import Field
 
 from omitype import __version__
 from omitype.core.notices import Notice
@@ -33,16 +37,31 @@ class Provenance:
     settings: Settings
     versions: dict[str, str]
     checksums: dict[str, str]
+    study: str | None = None
+    date: Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d$")] | None = None
 
     @classmethod
     def of(
         cls, command: str, arguments: Iterable[str | Path], settings: Settings, checksums: Mapping[str, str]
     ) -> Self:
         """`arguments` are the words of the command line that are neither settings nor the output folder."""
-        line = shlex.join(["omitype", command, *map(str, arguments), *settings.as_options(), "-o", "OUT"])
+        words = list(map(str, arguments))
+        line = shlex.join(["omitype", command, *words, *settings.as_options(), "-o", "OUT"])
         libraries = {name: version(name) for name in (*_LIBRARIES, *(["umap-learn"] if settings.umap else []))}
         versions = {"omitype": __version__, "python": platform.python_version(), **libraries}
-        return cls(command, line, settings.seed, settings, versions, dict(checksums))
+        study, today = settings.study or study_name(command, words), datetime.date.today().isoformat()
+        return cls(command, line, settings.seed, settings, versions, dict(checksums), study, today)
+
+
+def study_name(command: str, words: Sequence[str]) -> str | None:
+    """The name of the folder that holds a command's inputs, if it was given any."""
+    if command == "demo":
+        return "The demo cohort"
+    after_fit = words[1:] if command in ("predict", "revise") else words
+    inputs = [Path(word).resolve() for word in takewhile(lambda word: word[:1] != "-", after_fit) if word != "INPUT"]
+    folders = [path if path.is_dir() else path.parent for path in inputs]
+    around = (folder for first in folders[:1] for folder in (first, *first.parents))
+    return next((folder.name for folder in around if all(path.is_relative_to(folder) for path in folders)), "") or None
 
 
 @dataclass(frozen=True)

@@ -243,6 +243,21 @@ class Colouring(TypedDict, total=False):
     ]
 
 
+class Sharing(TypedDict, total=False):
+    study: Annotated[
+        str | None, Option("The study's name, for the top of the page.", "NAME", unset="that of the input's folder")
+    ]
+    anonymous: Annotated[
+        bool,
+        Option(
+            "Write report.html with no patient IDs or patient-level rows. The other files keep them.",
+            "",
+            False,
+            more="See [Sending the page](../report.md#sending-the-page).",
+        ),
+    ]
+
+
 class Reporting(TypedDict, total=False):
     genes: Annotated[
         FileOrNames,
@@ -307,7 +322,7 @@ SECTIONS: dict[str, tuple[type, ...]] = {
     "Choosing": (Choosing,),
     "Fitting": (OneMethod, Fitting, Correcting, Preprocessing, Signature),
     "Clinical": (ClinicalColumns, SurvivalModels),
-    "Report": (Reporting, Colouring),
+    "Report": (Reporting, Colouring, Sharing),
     "Running": (Configured, Cluster),
 }
 
@@ -316,7 +331,7 @@ SECTIONS: dict[str, tuple[type, ...]] = {
 class CohortOptions(Reading, Choosing, ClinicalColumns, Configured): ...
 
 
-class PredictOptions(CohortOptions, SurvivalModels, Colouring): ...
+class PredictOptions(CohortOptions, SurvivalModels, Colouring, Sharing): ...
 
 
 class ReportOptions(PredictOptions, Preprocessing, Reporting): ...
@@ -325,13 +340,13 @@ class ReportOptions(PredictOptions, Preprocessing, Reporting): ...
 class CheckOptions(CohortOptions, OneMethod, Fitting, Correcting, Preprocessing): ...
 
 
-class CompareOptions(CohortOptions, Fitting, Correcting, Preprocessing, Cluster): ...
+class CompareOptions(CohortOptions, Fitting, Correcting, Preprocessing, Sharing, Cluster): ...
 
 
 class FitOptions(CheckOptions, Signature, Cluster): ...
 
 
-class RunOptions(FitOptions, SurvivalModels, Colouring, Reporting): ...
+class RunOptions(FitOptions, SurvivalModels, Colouring, Sharing, Reporting): ...
 
 
 class ReviseOptions(PredictOptions, Signature, Reporting, Cluster): ...

@@ -13,11 +13,18 @@ from omitype.analysis.pathways.figures import expression_omics
 from omitype.analysis.topics import Topic
 from omitype.figures.chart import colours_of, records, where
 from omitype.figures.text import DASH, decimal, number, p_value, percent
-from omitype.report.blocks import Block, Citation, Finding, Results, Section, SubtypeCell, Table, Text
+from omitype.report.blocks import Block, Citation, DataTable, Finding, Results, Section, SubtypeCell, Table, Text
 from omitype.report.wording import count, listed
 
 _NAMED, _MOST_ROWS, _MOST_MUTATIONS, _MOST_SUBTYPES = 5, 120, 15, 8
 _WAYS = {"up": "high", "down": "low"}
+_FEATURE_COLUMNS = {"feature": "Feature", "omics": "Omics", "subtype": "Subtype"}
+_TEST_COLUMNS = {"fdr": "FDR", "significant": "Marker"}
+_MARKER_COLUMNS = (
+    _FEATURE_COLUMNS | {"direction": "Direction", "difference": "Difference", "auc": "AUC"} | _TEST_COLUMNS
+)
+_MUTATION_COLUMNS = _FEATURE_COLUMNS | {"share": "Share", "share_rest": "Share in the rest"} | _TEST_COLUMNS
+_LISTED = "The strongest of each omics and subtype, against the rest."
 _FLOORS = {
     "counts": f"{MIN_LOG_DIFFERENCE} on the log scale",
     "logged": f"{MIN_LOG_DIFFERENCE} on the log scale",
@@ -38,6 +45,7 @@ def _build(results: Results) -> Iterator[Block]:
         if finding := _finding(results):
             yield Finding(finding)
         yield _leading(results)
+        yield DataTable("Search the markers", "markers", _MARKER_COLUMNS, _LISTED)
     yield from figures.heatmap_charts(results.tables)
     yield from figures.volcano_charts(results.tables)
     if results.has("markers_pairwise"):
@@ -50,6 +58,7 @@ def _build(results: Results) -> Iterator[Block]:
             yield from figures.mutation_charts(results.tables)
         if results.has("mutations"):
             yield _mutations(results.tables["mutations"])
+            yield DataTable("Search the alterations", "mutations", _MUTATION_COLUMNS, _LISTED)
         else:
             yield Text("No alteration is common enough to be tested.")
     for chart in figures.survival_charts(results.tables):

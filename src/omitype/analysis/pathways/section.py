@@ -10,11 +10,13 @@ from omitype.analysis.pathways.digest import N_NAMED, SEPARATOR
 from omitype.analysis.pathways.terms import METHYLATION_NOTE, change_of, term_title
 from omitype.figures.chart import colours_of, records
 from omitype.figures.text import DASH, p_equals, p_value
-from omitype.report.blocks import Block, Details, Finding, Results, SubtypeCell, Table, Text
+from omitype.report.blocks import Block, DataTable, Details, Finding, Results, SubtypeCell, Table, Text
 from omitype.report.wording import cell_text, count, listed
 
 _MOST_SUPPLIED = 100
 _MOST_SUBTYPES_NAMED = 6
+_SET_COLUMNS = {"term": "Gene set", "collection": "Collection", "omics": "Omics", "subtype": "Subtype"}
+_SET_COLUMNS |= {"change": "Change", "nes": "NES", "fold_enrichment": "Fold enrichment", "fdr": "FDR"}
 
 
 def build(results: Results) -> Iterator[Block]:
@@ -29,6 +31,12 @@ def build(results: Results) -> Iterator[Block]:
     note = f" {METHYLATION_NOTE}" if "methylation" in figures.layers(results.tables).values() else ""
     yield Text(f"Features were matched to human genes: {matched}.{note}")
     yield from _supplied(results)
+    if results.has("gsea"):
+        note = "Open a set to see its leading edge: the genes that carry its enrichment."
+        yield DataTable("Search the gene sets (GSEA)", "gsea", _SET_COLUMNS, note, opens="leading_edge")
+    if results.has("pathways"):
+        note = "Open a set to see the markers that are in it."
+        yield DataTable("Search the gene sets among the markers", "pathways", _SET_COLUMNS, note, opens="genes")
     yield Details("Ranked enrichment (GSEA)", list(grids.gsea_charts(results.tables)))
     yield Details("Signalling pathways (PROGENy)", list(_activities(results)))
     yield Details("Gene sets among the markers", list(_over_representation(results)))

@@ -1,5 +1,6 @@
-"""The data of the interactive embedding, which templates/report.js draws."""
+"""The data of the interactive embedding, which templates/scripts/explorer.js draws."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,9 @@ import pandas as pd
 from matplotlib.colors import to_hex
 
 from omitype.analysis.structure.figures.embedding import layouts
-from omitype.figures.chart import Tables, colours_of
-from omitype.figures.style import ORDERED
+from omitype.core.labels import subtype_order
+from omitype.figures.chart import Tables, colours_of, has
+from omitype.figures.style import ORDERED, category_colours
 from omitype.figures.variables import ColouredVariable, clinical_variables
 from omitype.report.blocks import Explorer
 
@@ -25,6 +27,7 @@ def explorer(tables: Tables) -> Explorer:
         variables.append(
             ColouredVariable("Confidence", tables["subtypes"].set_index("sample")["confidence"], subtypes, {})
         )
+    variables += _levels(tables, subtypes)
     variables += clinical_variables(tables).values()
     return Explorer(
         {
@@ -41,6 +44,15 @@ def explorer(tables: Tables) -> Explorer:
             "ramp": [to_hex(ORDERED(along)) for along in np.linspace(0, 1, 24)],
         }
     )
+
+
+def _levels(tables: Tables, subtypes: pd.Series) -> Iterator[ColouredVariable]:
+    """The groups at each level of the tree. One that is a subtype has its colour."""
+    for column, groups in tables["levels"].set_index("sample").items() if has(tables, "levels") else ():
+        names, own = subtype_order(groups), colours_of(tables)
+        colours = category_colours(name for name in names if name not in own) | own
+        title = f"Level of {len(names)} groups ({column})"
+        yield ColouredVariable(title, groups, subtypes, {name: colours[name] for name in names})
 
 
 def _unit(values: pd.Series) -> list[float | None]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from omitype.analysis.tree import figures
+from omitype.analysis.tree.levels import levels
 from omitype.figures.text import decimal, p_value
 from omitype.report.blocks import Block, Finding, Results, Section, Strong, SubtypeCell, Table
 from omitype.report.wording import cell_text, count, p_cell_in_full
@@ -20,6 +21,7 @@ def _build(results: Results) -> Iterator[Block]:
         if batch := cell_text(row.batch):
             yield Finding(f"The split of {row.second} from {row.first} follows {_names(batch)}.", is_caution=True)
     yield from figures.tree_charts(results.tables)
+    yield levels(results)
     yield from _splits_tables(results)
     if results.has("survival_by_level"):
         yield _survival_table(results)

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from omitype.figures.chart import Colours
+from omitype.figures.dots import name_dots
 from omitype.figures.plots.marks import MOST_DOTS, add_boxes, add_points, name_columns
 from omitype.figures.plots.point_names import name_points
 from omitype.figures.style import DOWN, GREY, INK, MUTED, PALE, UP
@@ -21,6 +22,8 @@ def draw_embedding(axes: Axes, embedding: pd.DataFrame, layout: str, colours: Co
     x, y, fills = patients[f"{layout}_1"], patients[f"{layout}_2"], [colours[name] for name in patients["subtype"]]
     dense = len(patients) > MOST_DOTS
     axes.scatter(x, y, size**2, fills, edgecolors="white", linewidths=size / 16, alpha=0.9, rasterized=dense)
+    if "sample" in patients:
+        name_dots(axes, x, y, patients["sample"].astype(str) + "\n" + patients["subtype"].astype(str))
     name = "PC" if layout == "pca" else LAYOUTS[layout]
     axes.set(xticks=[], yticks=[], xlabel=f"{name} 1", ylabel=f"{name} 2")
 
@@ -38,7 +41,12 @@ def draw_volcano(axes: Axes, points: pd.DataFrame, most_names: int = 5) -> None:
     for call, colour in (("up", UP), ("down", DOWN)):
         add_points(axes, x[named & (calls == call)], y[named & (calls == call)], colour, 2.6, zorder=3)
     places = np.column_stack([x, y])
+    name_dots(axes, x, y, map(_stands_for, points["feature"], points["n_features"]))
     name_points(axes, places[named], list(points["feature"][named]), places)
+
+
+def _stands_for(feature: object, n_features: int) -> str:
+    return f"{feature}\nand {n_features - 1:,} more here" if n_features > 1 else str(feature)
 
 
 def draw_concordance(axes: Axes, markers: pd.DataFrame, colour: str, reach: float) -> None:
@@ -48,6 +56,7 @@ def draw_concordance(axes: Axes, markers: pd.DataFrame, colour: str, reach: floa
     for concordant, dots in markers.groupby("concordant"):
         fill = colour if concordant else GREY
         add_points(axes, dots["difference_discovery"], dots["difference"], fill, 2.6, alpha=0.8)
+        name_dots(axes, dots["difference_discovery"], dots["difference"], dots["feature"])
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), xlabel="Discovery cohort", ylabel="This cohort")
 
 

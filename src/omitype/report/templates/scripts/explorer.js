@@ -1,19 +1,9 @@
-"use strict";
-// Users' text reaches the page only through textContent and Option, which never parse it.
+// The interactive embedding, from the data of analysis/structure/explorer.py.
 
 const UNKNOWN = "#d5d9dd";
 
-function element(tag, className, text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
-}
-
 function legendEntry(colour, text) {
-  const entry = element("div", "", text);
-  const swatch = element("span", "swatch");
-  swatch.style.background = colour;
-  entry.prepend(swatch);
-  entry.title = text;
-  return entry;
+  return Object.assign(element("div", "", swatch(colour), text), { title: text });
 }
 
 // A variable has `values` and either `levels` with their `colours`, or the `range` of a scale.
@@ -47,15 +37,18 @@ function describe(variable, patient) {
 }
 
 function startExplorer(root) {
-  const { samples, layouts, variables, ramp } = JSON.parse(root.querySelector("script").textContent);
-  const [canvas, tip, legend] = ["canvas", ".tip", ".legend"].map((query) => root.querySelector(query));
+  const { samples, layouts, variables, ramp } = unpackJson(root.querySelector("script"));
+  const [canvas, tip, legend, status] = ["canvas", ".tip", ".legend", "[role=status]"].map((query) => root.querySelector(query));
   const [layout, colour, find] = ["layout", "colour", "find"].map((name) => root.querySelector(`[name=${name}]`));
   layout.append(...layouts.map((each) => new Option(each.name)));
   colour.append(...variables.map((each) => new Option(each.name)));
   const radius = Math.min(Math.max(60 / Math.sqrt(samples.length), 1.6), 5);
-  let places = [];
+  const finder = once(() => patientFinder(samples));
+  const confidence = variables.filter((variable, place) => place === 1 && variable.name === "Confidence");
+  let [places, sought] = [[], -1];
 
   function draw() {
+    if (!canvas.clientWidth) return;
     const { x, y } = layouts[layout.selectedIndex];
     const variable = variables[colour.selectedIndex];
     const [width, height, margin] = [canvas.clientWidth, canvas.clientHeight, 22];
@@ -78,61 +71,27 @@ function startExplorer(root) {
       });
     }
     legend.replaceChildren(...legendOf(variable, ramp));
-    const found = sought();
-    if (found >= 0) {
-      Object.assign(pen, { strokeStyle: "black", lineWidth: 2 });
+    const { found, remark } = find.value ? finder()(find.value) : { found: [], remark: "" };
+    status.textContent = remark;
+    Object.assign(pen, { strokeStyle: "black", lineWidth: 2 });
+    for (const place of found.map((patient) => places[patient]).filter(Boolean)) {
       pen.beginPath();
-      pen.arc(...places[found], radius + 3, 0, 2 * Math.PI);
+      pen.arc(...place, radius + 3, 0, 2 * Math.PI);
       pen.stroke();
     }
-    showTip(found);
-  }
-
-  function sought() {
-    const query = find.value.trim().toLowerCase();
-    const first = (test) => samples.findIndex((sample, i) => query && places[i] && test(sample.toLowerCase()));
-    const exact = first((sample) => sample === query);
-    return exact >= 0 ? exact : first((sample) => sample.includes(query));
+    sought = found.length === 1 && places[found[0]] ? found[0] : -1;
+    showTip(sought);
   }
 
   function showTip(patient) {
     tip.hidden = patient < 0;
     if (tip.hidden) return;
-    const shown = new Set([variables[0], variables[colour.selectedIndex]]);
-    tip.textContent = [samples[patient], ...[...shown].map((each) => describe(each, patient))].join("\n");
-    const [x, y] = places[patient];
-    tip.style.left = `${x > canvas.clientWidth / 2 ? x - tip.offsetWidth - 12 : x + 12}px`;
-    tip.style.top = `${Math.max(y - tip.offsetHeight - 6, 0)}px`;
+    const shown = new Set([variables[0], ...confidence, variables[colour.selectedIndex]]);
+    const lines = [samples[patient], ...[...shown].map((each) => describe(each, patient))];
+    placeTip(tip, lines.join("\n"), ...places[patient], 0, canvas.clientWidth);
   }
 
-  canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => {
-    let [nearest, least] = [sought(), 14];
-    places.forEach((place, patient) => {
-      const distance = place ? Math.hypot(place[0] - offsetX, place[1] - offsetY) : Infinity;
-      if (distance < least) [nearest, least] = [patient, distance];
-    });
-    showTip(nearest);
-  });
-  canvas.addEventListener("pointerleave", () => showTip(sought()));
+  followPointer(canvas, () => places, (patient) => showTip(patient < 0 ? sought : patient));
   root.addEventListener("input", draw);
   new ResizeObserver(draw).observe(canvas);
-  draw();
 }
-
-function markCurrentSection() {
-  const links = [...document.querySelectorAll("nav a")];
-  const current = links.findLast((link) => document.querySelector(link.hash).getBoundingClientRect().top < 200);
-  for (const link of links) link.classList.toggle("current", link === current);
-}
-
-document.querySelectorAll(".explorer").forEach(startExplorer);
-addEventListener("scroll", markCurrentSection, { passive: true });
-markCurrentSection();
-
-// Paper has nothing to click, so whatever is folded opens for printing.
-let folded = [];
-addEventListener("beforeprint", () => {
-  folded = [...document.querySelectorAll("details:not([open])")];
-  for (const details of folded) details.open = true;
-});
-addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)));

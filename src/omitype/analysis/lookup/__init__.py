@@ -1,0 +1,1 @@
+"""Any feature or patient, looked up on the page."""

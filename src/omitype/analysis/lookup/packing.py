@@ -1,0 +1,83 @@
+"""`feature_summaries` in about six bytes a row, as templates/scripts/features.js reads it."""
+
+import gzip
+import json
+import zlib
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from omitype.core.genes import other_names
+from omitype.figures.chart import Tables, records
+
+
+def packed_features(tables: Tables) -> tuple[bytes, bytes]:
+    """Two gzip files: the names as JSON, and the numbers."""
+    summaries = tables["feature_summaries"]
+    fdr_code, fdr_values = pd.factorize(-summaries["fdr"].astype(float), sort=True)
+    summaries = summaries.assign(fdr_code=fdr_code)
+    described, planes, genes = [], [], set()
+    for omics in records(tables["feature_coverage"]):
+        rows = summaries[summaries["omics"] == omics.omics]
+        if not omics.n_summarised:
+            continue
+        k = len(rows) // omics.n_summarised
+        features, symbols = (rows[name].iloc[::k].tolist() for name in ("feature", "gene"))
+        genes.update(symbols)
+        columns = _whole_numbers(rows, k)
+        planes += [plane for values in columns.values() for plane in _planes(values)]
+        described.append(
+            {"name": omics.omics, "unit": omics.unit, "binary": bool(omics.binary), "measured": int(omics.n_features)}
+            | {"subtypes": rows["subtype"].iloc[:k].tolist(), "columns": list(columns)}
+            | {"features": list(map(str, features)), "genes": list(map(_gene, features, symbols))}
+        )
+    names = {
+        "omics": described,
+        "aliases": other_names(genes),
+        "fdr": [float(f"{-value:.3g}") for value in fdr_values],
+    }
+    # Each plane has its own frequencies and few repeats, so searching for matches would only cost time.
+    packer = zlib.compressobj(wbits=31, strategy=zlib.Z_RLE)
+    numbers = b"".join(packer.compress(plane) + packer.flush(zlib.Z_BLOCK) for plane in planes) + packer.flush()
+    return gzip.compress(json.dumps(names, separators=(",", ":")).encode(), 5, mtime=0), numbers
+
+
+def _gene(feature: object, symbol: Any) -> str | int:
+    """0 for no gene, and 1 for the feature's own name."""
+    return 0 if not isinstance(symbol, str) else 1 if symbol == feature else symbol
+
+
+def _whole_numbers(rows: pd.DataFrame, k: int) -> dict[str, np.ndarray]:
+    """Features x subtypes, NaN where unknown. Differences are smaller than values, and so pack better."""
+
+    def column(name: str) -> np.ndarray:
+        return rows[name].to_numpy(float).reshape(-1, k)
+
+    def onward(values: np.ndarray) -> np.ndarray:
+        return np.where(np.isnan(values), np.nan, np.diff(np.nan_to_num(values), prepend=0))
+
+    scale = 10.0 ** column("decimals")
+    q1, median, q3, share, difference = (
+        np.rint(column(name) * scale) for name in ("q1", "median", "q3", "share", "difference")
+    )
+    # Most features are measured in everyone, so a count is kept as its change from the feature before.
+    return {
+        "n": np.diff(column("n_patients"), axis=0, prepend=0),
+        "decimals": onward(column("decimals")),
+        "median": onward(median),
+        "below": median - q1,
+        "above": q3 - median,
+        "share": share,
+        "difference": difference,
+        "auc": np.rint(column("auc") * 100) - 50,
+        "fdr": np.where(column("fdr_code") < 0, np.nan, column("fdr_code")),
+        "significant": column("significant"),
+    }
+
+
+def _planes(values: np.ndarray) -> list[bytes]:
+    """The lowest byte of every code, then the second, then the third. A code is 0 for NaN, then 0, -1, 1, -2, ..."""
+    by_subtype = values.T.ravel()
+    coded = np.nan_to_num(2 * np.abs(by_subtype) + (by_subtype >= 0)).astype("<u4")
+    return [plane.tobytes() for plane in coded.view(np.uint8).reshape(-1, 4).T[:3]]

@@ -1,0 +1,31 @@
+"""The section in which a reader asks for a gene or a patient."""
+
+from collections.abc import Iterator
+
+from omitype.analysis.lookup.packing import packed_features
+from omitype.analysis.lookup.summary import MIN_FOR_EFFECT, MIN_FOR_QUARTILES, summarise_features
+from omitype.analysis.topics import Topic
+from omitype.report.blocks import Block, DataTable, FeatureSearch, PatientSearch, Results, Section
+
+_NOTE = (
+    "Each subtype is set against the rest, as for the markers, and the FDR is over the whole omics. Where the same "
+    f"data defined the subtypes, it is descriptive. Quartiles need {MIN_FOR_QUARTILES} patients with a value, and "
+    f"the other figures {MIN_FOR_EFFECT}, so that none gives a patient's value away."
+)
+
+
+def _build(results: Results) -> Iterator[Block]:
+    if results.has("feature_summaries", "feature_coverage"):
+        yield FeatureSearch(packed_features(results.tables), "feature_summaries", _NOTE)
+    else:
+        yield results.missing("lookup", "To look up genes here, run `omitype report` with the omics tables.")
+    yield PatientSearch("subtypes")
+    columns = {"sample": "Patient", "subtype": "Subtype", "confidence": "Confidence", "omics": "Omics"}
+    yield DataTable("All patients", "subtypes", columns)
+
+
+LOOKUP = Topic(
+    "lookup",
+    [Section("lookup", "Look up", "Ask for any measured feature, whether or not it is a marker.", _build, opened=True)],
+    analyse=lambda context: summarise_features(context.omics),
+)
