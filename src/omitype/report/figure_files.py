@@ -13,6 +13,7 @@ from omitype.figures.export import to_pdf, to_svg
 # A worker spends as long importing matplotlib as drawing about this many figures.
 _FIGURES_PER_WORKER = 10
 _SHAPE = re.compile(r'<path d="[^"]*"|<use xlink:href="#\w+" x="[^"]*" y="[^"]*"')
+_MARKS_ALIKE = re.compile(r'<use [^>]*?( style="[^"]*")/>(?:<use [^>]*?\1/>)+')
 _NEEDLESS = re.compile(r"(?<=\.\d\d)\d+| \n")
 
 
@@ -48,4 +49,5 @@ def _render(chart: Chart) -> Rendered:
 def _inline(svg: str) -> str:
     """The SVG as an element of a page: to a hundredth of a point, and without group IDs, which would clash."""
     element = re.sub(r">\n\s*<", "><", re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :]))
-    return _SHAPE.sub(lambda shape: _NEEDLESS.sub("", shape[0]), element)
+    element = _SHAPE.sub(lambda shape: _NEEDLESS.sub("", shape[0]), element)
+    return _MARKS_ALIKE.sub(lambda run: f"<g{run[1]}>{run[0].replace(run[1], '')}</g>", element)

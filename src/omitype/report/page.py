@@ -62,7 +62,7 @@ def render_page(
         for block in unfolded(blocks)
         if isinstance(block, Finding)
     ]
-    counters: dict[type, Iterator[int]] = {Chart: count(1)} | dict.fromkeys([Table, DataTable], count(1))
+    counters: dict[type, Iterator[int]] = {Chart: count(1), Table: count(1)}
     notices = results.summary.get("notices", ())
     blocks = [block for own in sections.values() for block in unfolded(own)]
 

@@ -3,7 +3,6 @@
 import gzip
 import json
 import zlib
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,35 +16,35 @@ def packed_features(tables: Tables) -> tuple[bytes, bytes]:
     summaries = tables["feature_summaries"]
     fdr_code, fdr_values = pd.factorize(-summaries["fdr"].astype(float), sort=True)
     summaries = summaries.assign(fdr_code=fdr_code)
-    described, planes, genes = [], [], set()
-    for omics in records(tables["feature_coverage"]):
+    described, planes = [], []
+    known: dict[tuple[str, str], int] = {}  # Several omics name the same genes.
+    for omics in records(tables["feature_coverage"].query("n_summarised > 0")):
         rows = summaries[summaries["omics"] == omics.omics]
-        if not omics.n_summarised:
-            continue
         k = len(rows) // omics.n_summarised
-        features, symbols = (rows[name].iloc[::k].tolist() for name in ("feature", "gene"))
-        genes.update(symbols)
+        features, genes = (rows[name].iloc[::k].tolist() for name in ("feature", "gene"))
+        places = [
+            known.setdefault((str(feature), gene if isinstance(gene, str) else ""), len(known))
+            for feature, gene in zip(features, genes, strict=True)
+        ]
         columns = _whole_numbers(rows, k)
         planes += [plane for values in columns.values() for plane in _planes(values)]
         described.append(
             {"name": omics.omics, "unit": omics.unit, "binary": bool(omics.binary), "measured": int(omics.n_features)}
             | {"subtypes": rows["subtype"].iloc[:k].tolist(), "columns": list(columns)}
-            | {"features": list(map(str, features)), "genes": list(map(_gene, features, symbols))}
+            | {"steps": np.diff(places, prepend=0).tolist()}
         )
+    aliases = other_names({gene for _, gene in known})
     names = {
         "omics": described,
-        "aliases": other_names(genes),
+        "features": [feature for feature, _ in known],
+        "genes": [1 if gene == feature else gene for feature, gene in known],
+        "aliases": [aliases.pop(gene, "") for _, gene in known],
         "fdr": [float(f"{-value:.3g}") for value in fdr_values],
     }
     # Each plane has its own frequencies and few repeats, so searching for matches would only cost time.
     packer = zlib.compressobj(wbits=31, strategy=zlib.Z_RLE)
     numbers = b"".join(packer.compress(plane) + packer.flush(zlib.Z_BLOCK) for plane in planes) + packer.flush()
     return gzip.compress(json.dumps(names, separators=(",", ":")).encode(), 5, mtime=0), numbers
-
-
-def _gene(feature: object, symbol: Any) -> str | int:
-    """0 for no gene, and 1 for the feature's own name."""
-    return 0 if not isinstance(symbol, str) else 1 if symbol == feature else symbol
 
 
 def _whole_numbers(rows: pd.DataFrame, k: int) -> dict[str, np.ndarray]:

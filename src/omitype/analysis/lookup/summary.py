@@ -105,7 +105,7 @@ def _quartiles(omics: LabelledOmics, features: np.ndarray) -> np.ndarray:
 
 def _decimals(quartiles: np.ndarray, difference: np.ndarray, deviation: np.ndarray) -> np.ndarray:
     """Decimal places that cut a feature's spread into 40 steps or more, within six significant digits."""
-    spread = np.nan_to_num(quartiles[-1] - quartiles[0]).max(axis=1)
+    spread = np.median(np.nan_to_num(quartiles[-1] - quartiles[0]), axis=1)
     largest = np.nan_to_num(np.abs([*quartiles, difference])).max(axis=(0, 2))
     spread = np.select([spread > 0, deviation > 0, largest > 0], [spread, deviation, largest], 1)
     with np.errstate(divide="ignore"):

@@ -10,13 +10,16 @@ function bare(name) {
 
 function openFeatures(root) {
   const [names, numbers] = root.querySelectorAll("script");
-  const { omics, aliases, fdr } = unpackJson(names);
+  const { omics, features, genes: written, aliases, fdr } = unpackJson(names);
+  const genes = written.map((gene, place) => (gene === 1 ? features[place] : gene));
   const bytes = unpack(numbers);
   let start = 0;
   for (const each of omics) {
-    const [width, size, own] = [each.features.length, each.features.length * each.subtypes.length, start];
+    let last = 0;
+    const places = each.steps.map((step) => (last += step));
+    [each.features, each.genes] = [features, genes].map((list) => places.map((place) => list[place]));
+    const [width, size, own] = [places.length, places.length * each.subtypes.length, start];
     start += 3 * size * each.columns.length;
-    each.genes = each.genes.map((gene, place) => (gene === 1 ? each.features[place] : gene));
     each.upper = each.features.map((feature) => feature.toUpperCase());
     each.read = (column, feature, subtype) => {
       const at = own + 3 * size * each.columns.indexOf(column) + subtype * width + feature;
@@ -25,8 +28,8 @@ function openFeatures(root) {
     };
   }
   const [symbols, bareSymbols] = [new Map(), new Map()];
-  for (const [symbol, others] of Object.entries(aliases)) {
-    for (const name of [symbol, ...others.split(" ")]) {
+  for (const [place, symbol] of genes.entries()) {
+    for (const name of [symbol, ...aliases[place].split(" ")].filter(Boolean)) {
       symbols.set(name, symbol);
       const key = bare(name);
       bareSymbols.set(key, (bareSymbols.get(key) ?? symbol) === symbol ? symbol : "");
@@ -80,7 +83,7 @@ function featureTable(omics, feature, fdr) {
   });
   const heads = [
     ...[["l", "Subtype"], ["box", ""], ["r", "Patients"], ["r quartiles", omics.binary ? "Altered" : "Median (quartiles)"]],
-    ...["Difference", "AUC", "FDR", "Marker"].map((title) => ["r", title]),
+    ...[omics.binary ? "Difference in share" : "Difference in means", "AUC", "FDR", "Marker"].map((title) => ["r", title]),
   ].map(([kind, title]) => element("th", kind, title));
   const table = element("table", "", element("thead", "", element("tr", "", ...heads)), element("tbody", "", ...lines));
   const title = element("b", "", `${omics.features[feature]} in ${omics.name}`);
@@ -117,7 +120,7 @@ function answerFor(typed, { omics, fdr, symbolOf }, note) {
       if (similar.size < MOST_SUGGESTIONS && name.includes(query)) similar.add(each.features[place]);
     }
   }
-  const name = symbol && symbol !== query ? `${typed} (${symbol})` : typed;
+  const name = symbol && symbol !== query ? symbol : typed;
   const remarks = partial.map(
     (each) => `${name} is not among the ${counted(each.features.length)} features of ${each.name} that differ most, ` +
       `which are all that this page holds of its ${counted(each.measured)}.`,
@@ -125,9 +128,9 @@ function answerFor(typed, { omics, fdr, symbolOf }, note) {
   const unnamed = symbol || !tables.length ? lacking.filter((each) => !each.genes.some(Boolean)) : [];
   const absent = lacking.filter((each) => !unnamed.includes(each));
   const names = (list) => list.map((each) => each.name).join(", ");
-  if (unnamed.length) remarks.unshift(`No feature of ${names(unnamed)} has this name, and none there is named by its gene.`);
-  if (absent.length) remarks.unshift(`${name}: not measured in ${names(absent)}.`);
-  else if (name !== typed) remarks.unshift(`${typed} is ${symbol}.`);
+  if (unnamed.length) remarks.unshift(`Not measured under this name in ${names(unnamed)}, where no feature is named by its gene.`);
+  if (absent.length) remarks.unshift(`${name} was not measured in ${names(absent)}.`);
+  if (name !== typed) remarks.unshift(`${typed} is ${name}.`);
   const answer = remarks.length ? [element("p", "", remarks.join(" "))] : [];
   if (tables.length) return [...answer, ...tables, element("p", "note", note)];
   return similar.size ? [...answer, element("p", "chips", element("span", "", "Similar names:"), ...[...similar].map(featureLink))] : answer;
