@@ -17,7 +17,7 @@ def test_folded_blocks_are_numbered_in_order_and_their_findings_reach_the_top():
     expected = ["Deep.", "<section", "Table 1 | First", "<summary>&lt;b&gt;More", "Table 2 | Second", "Table 3 | Third"]
     places = [page.index(text) for text in expected]
     assert places == sorted(places)
-    assert [page.count(text) for text in ("Leading.", "Deep.", "Empty")] == [2, 1, 0]
+    assert [page.count(text) for text in ("Leading.", "Deep.", ">Empty<")] == [2, 1, 0]
 
 
 def test_a_section_that_lacks_its_input_is_one_line():

@@ -50,7 +50,7 @@ def test_unsupported_subtypes_come_first_and_cautions_next(tmp_path):
     notices = [{"level": "info", "message": "A note."}, {"level": "caution", "message": "A caution."}]
     write_report(tmp_path, {"subtypes": LABELS}, {"subtypes_supported": False, "null_p": 0.4, "notices": notices})
     text = text_of(tmp_path)
-    assert text.startswith("omitype report No evidence of subtypes")
+    assert re.match(r"Unnamed study · page written \d+ \w+ \d{4} No evidence of subtypes", text)
     places = [text.index(words) for words in ("through a continuum", "A caution.", "The 40 patients", "A note.")]
     assert places == sorted(places)
     assert "fall into" not in text

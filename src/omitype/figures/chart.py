@@ -19,7 +19,7 @@ Colours = Mapping[str, str]
 class Chart:
     """`name` is also the stem of its files. `make` is picklable, and holds only the rows that it draws.
 
-    The page links to the tables among the arguments of `make`. `sources` names any that reach it in another form.
+    The page links to the table of the same name, those among the arguments of `make`, and any other `sources`.
     """
 
     name: str

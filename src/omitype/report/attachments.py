@@ -58,9 +58,9 @@ def traced(tables: Tables) -> dict[str, pd.DataFrame]:
 
 
 def sources_of(chart: Chart) -> list[str]:
-    """The tables that a chart is drawn from: those that it names, and the `traced` ones among its arguments."""
+    """The tables that a chart is drawn from: those that it names or is named for, and `traced` arguments."""
     arguments = [getattr(chart.make, "args", ()), getattr(chart.make, "keywords", {})]
-    return list(dict.fromkeys([*chart.sources, *_traces(arguments)]))
+    return list(dict.fromkeys([*chart.sources, chart.name, *_traces(arguments)]))
 
 
 def _traces(value: object) -> Iterator[str]:

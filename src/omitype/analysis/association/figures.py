@@ -30,6 +30,7 @@ def charts(tables: Tables) -> Iterator[Chart]:
             "Bars divide each subtype's patients with a known value. For numbers, each dot is a patient, and boxes "
             f"show the median and quartiles.{cut}",
             partial(_grid, panels[start : start + _PER_FIGURE], colours_of(tables)),
+            ["clinical_summary", "clinical_tests"],
         )
 
 

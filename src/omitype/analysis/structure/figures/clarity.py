@@ -48,6 +48,7 @@ def charts(tables: Tables) -> Iterator[Chart]:
             partial(
                 one_plot, draw_boxes, by_subtype(subtypes, "confidence"), colours, ylabel="Confidence", ylim=(0, 1.03)
             ),
+            ["subtypes"],
         )
     if len(tables.get("omics_contribution", ())) > 1:
         yield Chart(
