@@ -112,3 +112,19 @@ def test_the_source_of_an_mrna_is_not_its_gene():
     assert genes_in(f"{cell} /// ENST01 // ENSEMBL // tumor protein p53 [gene_biotype:protein_coding] // chr17") == [
         "TP53"
     ]
+
+
+@pytest.mark.parametrize("called", [None, "pool"])
+def test_tmt_reference_channels_are_no_patients_under_a_sample_map(write, said, called):
+    channels, references = [f"{at} set{at}" for at in range(1, 9)], [f"11 set{at}" for at in range(1, 7)]
+    labels = [f"Reporter intensity corrected {channel}" for channel in (*channels, *references)]
+    sample_map = dict(zip(channels, PATIENTS, strict=True)) | (dict.fromkeys(references, called) if called else {})
+    cohort = read(write("x.tsv", table({"gene": GENES}, labels)), clinical=clinical(PATIENTS), sample_map=sample_map)
+    assert_first_columns(cohort)
+    assert "left out: '11 set1'" in said(cohort)
+
+
+def test_gatks_segments_follow_a_sam_header(write):
+    top = "@HD\tVN:1.6\n@SQ\tSN:chr1\tLN:248956422\nCONTIG\tSTART\tEND\tNUM_POINTS_COPY_RATIO\tMEAN_LOG2_COPY_RATIO\n"
+    paths = [write(f"P{at}.cr.seg", f"{top}chr1\t1\t9000000\t50\t-0.{at}\n") for at in (1, 2, 3)]
+    assert read(*paths).views["cnv_segments"]["chr1:1-1000000"].tolist() == pytest.approx([-0.1, -0.2, -0.3])

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -55,8 +55,12 @@ def only_patients(
         listed = {label for label, key in pairs if key in patients or ids.is_listed(label)}
         known = listed | {label for label, key in pairs if n_omics[key] > 1}
         named = _by_name([label for label in matrix.rows if label not in listed], len(matrix.rows))
+        mapped = {label: name for label in matrix.rows if (name := ids.renamed(label)) != label}
+        named |= {label for label, key in pairs if key not in patients and is_control(mapped.get(label, ""))}
         rest = [label for label in matrix.rows if label and label not in named and not names.is_summary(label)]
         unlike = [] if are_new else _further_quantities(matrix, rest, known, notices) or _unlike(rest, known - named)
+        if not are_new and 2 * sum(label in mapped and key in patients for label, key in pairs) > len(pairs):
+            unlike = [*{*unlike, *_untranslated([label for label in rest if label not in known], mapped)}]
         if named:
             message = f"no patients, but annotation, pools or blanks, and so left out: {examples(sorted(named), 12)}."
             notices.append(Notice(f"{matrix.name}: {message} {_REMEDY}"))
@@ -100,6 +104,12 @@ def _unlike(labels: Sequence[str], known: Collection[str]) -> list[str]:
     vouched = {None, *(families[label] for label in labels if label in known)}
     rare = [label for label, family in families.items() if family not in vouched and sizes[family] < _SHORTEST_SERIES]
     return words + rare if is_matched else words
+
+
+def _untranslated(labels: Sequence[str], mapped: Mapping[str, str]) -> list[str]:
+    """Labels of the kind that the sample map turns into patients' IDs, as a TMT reference channel's is."""
+    families = set(map(_family, mapped)) - set(map(_family, mapped.values()))
+    return [label for label in labels if _family(label) in families]
 
 
 def _family(label: str) -> str | None:

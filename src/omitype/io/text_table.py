@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import chain
+from itertools import chain, dropwhile
 from typing import Literal
 
 import pandas as pd
@@ -24,6 +24,8 @@ Header = Literal["find", "first", "none"]
 _COMMENT = re.compile(r'"?#(?!\d|N/A)')
 _BLANK = re.compile(r'[\s,;"]*')
 _SPACED_DECIMAL_COMMAS = re.compile(r"\d,\d+ +-?\d+,\d")
+# GATK starts its tables with the header of the alignments.
+_SAM_HEADER = re.compile(r"@(?:HD|SQ|RG|PG|CO)\t")
 _QUOTED = re.compile(r'"[^"]*"')
 _HEAD_LINES, _HEAD_CHARACTERS, _FEWEST_HEAD_LINES = 120, 200_000, 6
 _MAX_COMMENTS = 10_000
@@ -55,7 +57,7 @@ class TextTable:
         self.trimmed: list[int] = []
         self._last: Line = (0, "")
         self._n_rows = 0
-        self._rest = whole_rows(origin, lines)
+        self._rest = whole_rows(origin, dropwhile(lambda line: _SAM_HEADER.match(line[1]), lines))
         top, self.is_whole = self._top()
         table = [line for _, line in top if not _COMMENT.match(line)]
         if not table:
