@@ -98,7 +98,7 @@ def test_a_split_without_structure_says_so(fit, cohort):
     renamed = revised.revise(cohort, rename="S2.2=Low")
     for each in (revised, renamed):
         assert (each.summary["structure"], each.summary["subtypes_supported"]) == ("none", False)
-        assert "No evidence for the revised subtypes" in each._repr_html_()
+        assert "No evidence for some of the revised subtypes" in each._repr_html_()
         assert each.model.supported is None
     assert renamed.revise(cohort, merge="S2.1,Low", jobs=1).summary["structure"] == "separated"
     assert "splitting Low from S2.1" in renamed.summary["verdict"]
@@ -123,6 +123,8 @@ def test_a_palette_lasts_through_revisions_and_into_other_reports(fit, cohort, m
     finer = painted.revise(cohort, level=4, jobs=1)
     assert [finer.model.colours[name] for name in ("S1.1", "S2", "X")] == ["#ff0000", "#808080", "#808080"]
     assert colours_of(omitype.characterise(cohort, finer, where="age>50").report_tables) == finer.model.colours
+    [sentence] = omitype.characterise(cohort, finer, where="age>0").summary["selection"]
+    assert sentence.startswith("For the description alone, the condition")
 
 
 def test_new_names_change_nothing_else(fit, cohort):

@@ -55,13 +55,18 @@ def _show_calls(result: "Result") -> None:
             say(f"{row.omics}: {row.n_matched:,} of the model's {row.n_model_features:,} features{reserve}")
     say()
     verdicts = {row.subtype: f": {row.verdict}" for row in results.rows("validation_replication")}
-    for row in results.rows("validation_sizes")[:-1]:  # The last is of the unclassified.
+    sizes = results.rows("validation_sizes")[:-1]  # The last is of the unclassified.
+    width = max(4, *(len(row.subtype) for row in sizes))
+    for row in sizes:
         if row.n_patients:
-            size = f"{row.subtype:<4}{row.n_patients:>6,}  {row.share:>4.0%} (discovery {row.share_discovery:.0%})"
-            say(f"  {size}, mean confidence {row.mean_confidence:.2f}{verdicts.get(row.subtype, '')}")
+            size = f"{row.subtype:<{width}}{row.n_patients:>6,}  {row.share:>4.0%}"
+            say(
+                f"  {size} (discovery {row.share_discovery:.0%}), "
+                f"mean confidence {row.mean_confidence:.2f}{verdicts.get(row.subtype, '')}"
+            )
     reasons = results.rows("unclassified")
     for row in reasons[:_REASONS_SHOWN]:
-        say(f"  {'-':<4}{row.n_patients:>6,}  unclassified, for {row.reason}")
+        say(f"  {'-':<{width}}{row.n_patients:>6,}  unclassified, for {row.reason}")
     if rest := sum(row.n_patients for row in reasons[_REASONS_SHOWN:]):
-        say(f"  {'-':<4}{rest:>6,}  unclassified, for other reasons")
+        say(f"  {'-':<{width}}{rest:>6,}  unclassified, for other reasons")
     say()

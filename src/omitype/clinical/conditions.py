@@ -28,6 +28,7 @@ _ORDERS: dict[str, Callable[[Any, Any], Any]] = {
 _PREFIXES = {"stage": r"(?:figo ?)?(?:stage)?", "grade": r"(?:grade|g)?"} | {x: f"(?:[ycpr]*{x})?" for x in "TNM"}
 _STAGE = r"[ _.]*(?P<main>iv|i{1,3}|[0-4]) ?(?P<sub>[a-e]\d?i{0,2}|is|s|mic?)?(?: ?\(.*\))?"
 _ROMAN = {"iv": "4", "iii": "3", "ii": "2", "i": "1"}
+_SUPERFICIAL = {"0is": "Tis", "0a": "Ta"}
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _ADVICE = (
     "Choosing patients by what became of them would bias every test of survival. Choose by what was known at "
@@ -120,6 +121,8 @@ def _by_stage(cells: pd.Series, sign: str, values: list[str], variable: str, opt
     if sign in _ORDERS:
         size = len(wanted[0])
         return _ordered(stages, lambda stage: ((stage + "a1")[:size], (stage + "z9")[:size]), sign, wanted[0])
+    if variable == "T":  # Tis and Ta rank with T0, but are no parts of it.
+        stages, wanted = stages.replace(_SUPERFICIAL), tuple(_SUPERFICIAL.get(each, each) for each in wanted)
     held = set(stages)
     absent = [
         value

@@ -87,6 +87,6 @@ def no_evidence(summary: Mapping[str, Any]) -> tuple[str, str]:
     """The headline of such a result, and its reason. It speaks of the cohort only if the default had its way."""
     searched = summary.get("k_chosen_automatically") and summary.get("method") in (None, "consensus")
     if is_regrouped(summary.get("revisions")):
-        return "No evidence for the revised subtypes as a whole", summary.get("verdict") or _CONTINUUM
+        return "No evidence for some of the revised subtypes", summary.get("verdict") or _CONTINUUM
     scope = "" if searched or not summary.get("k") else f" at k = {summary['k']}"
     return f"No evidence of subtypes{scope}", summary.get("verdict") or _CONTINUUM

@@ -45,6 +45,8 @@ def choose(whole: Cohort, settings: Settings) -> tuple[Cohort, Choice]:
     if not (settings.where or settings.use or settings.features):
         return whole, Choice({}, whole.samples[:0], [])
     used = used_omics(whole, settings.use)
+    if unused := [name for name in omics_named(settings.features, whole.views) if name not in used]:
+        raise InputError(f"--features has a list for {in_words(unused)}, which --use leaves out. Drop one of the two.")
     wanted, sentences = _patients(whole, settings)
     has_omics = whole.presence[used].any(axis="columns")
     if not (wanted & has_omics).any():

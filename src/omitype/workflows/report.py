@@ -58,7 +58,7 @@ def report_command(cohort: CohortInput, subtypes: Labels, settings: Settings, ou
             fit = whole = None
             notices += (Notice(f"The evidence of the fit that gave these labels is left out. {error}", "caution"),)
         chosen = given[~given.index.isin(study.choice.left_out)]
-        subtyping = with_selection(fit.subtyping if fit else Subtyping(chosen.to_frame()), study)
+        subtyping = with_selection(fit.subtyping if fit else Subtyping(chosen.to_frame()), study, bool(fit))
         if whole and (colours := whole.model.colours if whole.model else whole.subtyping.colours):
             subtyping = replace(subtyping, colours={name: colours[name] for name in subtype_order(labels)})
         used = _inherited(fit.provenance.settings, settings) if fit else settings

@@ -109,10 +109,13 @@ def how_it_ran(fit: Result) -> OriginalFit:
     return OriginalFit(ran.command_line, {"versions": ran.versions, "seed": ran.seed})
 
 
-def with_selection(subtyping: Subtyping, study: Study) -> Subtyping:
+def with_selection(subtyping: Subtyping, study: Study, of_earlier_fit: bool = False) -> Subtyping:
     """The subtyping with an account of how the study's data were chosen, after any that it has."""
-    sentences = dict.fromkeys([*(subtyping.selection or ()), *study.choice.sentences])
-    return replace(subtyping, selection=list(sentences) or None)
+    earlier = subtyping.selection or []
+    later = [sentence for sentence in study.choice.sentences if sentence not in earlier]
+    if of_earlier_fit:
+        later = [f"For the description alone, {sentence[0].lower()}{sentence[1:]}" for sentence in later]
+    return replace(subtyping, selection=[*earlier, *later] or None)
 
 
 def describe(study: Study, subtyping: Subtyping, settings: Settings) -> analysis.Findings:

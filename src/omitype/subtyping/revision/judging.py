@@ -142,8 +142,11 @@ def notices_on_splits(subtyping: Subtyping) -> Iterator[Notice]:
     ]:
         yield Notice(no_evidence_for(names), "caution")
     for step in () if rows else subtyping.revisions or ():  # An older fit has no tree to say this.
-        if step.get("structure") == "none":
-            yield Notice(f"The split of {step['from'][0]} found no evidence of groups within it.", "caution")
+        if step["action"] == "split" and step["structure"] in ("none", None):
+            problem = (
+                "found no evidence of groups within it" if step["structure"] else "is untested, for lack of patients"
+            )
+            yield Notice(f"The split of {step['from'][0]} {problem}.", "caution")
     for row in rows:
         if row["grade"] == "separated" and (subtyping.subtypes["subtype"] == row["parent"]).any():
             yield Notice(f"A gap runs through {row['parent']}, between {row['first']} and {row['second']}.")

@@ -26,7 +26,7 @@ _GRADES = {
     "separated": "a gap separated some or all of them",
     "graded": "they reproduced, but no gap separated them",
     "none": "there was no evidence for these groups",
-    None: "the patients were too few to test them",
+    None: f"the patients were too few to test them, which takes {MIN_PATIENTS}",
 }
 
 
@@ -87,11 +87,6 @@ class Editor:
             self.features.setdefault(omics, set()).update(found.preparation.preprocessor.features[omics])
         cautions = [each for each in found.preparation.notices if each.level == "caution"]
         self.notices += [Notice(f"In the split of {name}: {each.message}", "caution") for each in cautions]
-        if within.structure is None:
-            message = (
-                f"The split of {name} is untested: that takes {MIN_PATIENTS} patients, and it had {len(patients)}."
-            )
-            self.notices.append(Notice(message, "caution"))
         counts = [f"{n:,} in {omics}{' from a supplied list' * (omics in lists)}" for omics, n in used.items()]
         number = "chosen from the data" if within.k_chosen_automatically else "given" if k else "the default"
         text = (
