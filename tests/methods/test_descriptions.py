@@ -21,7 +21,7 @@ from omitype.methods.registry import create
         ("defusion", {"network_penalty": 0}, "network"),
         ("dlsf", {"loss_weights": {"cycle": 0}}, "cycle"),
         ("dsir", {"loss_weights": {"network": 0}}, "fused"),
-        ("mrgcn", {"epochs": 0}, "losses"),
+        ("mrgcn", {"epochs": 0}, "reconstruction"),
         ("gcca", {"ridge": 0}, "ridge"),
     ],
 )

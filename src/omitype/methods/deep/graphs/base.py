@@ -1,8 +1,6 @@
 """What the networks on a graph of the patients share."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from torch import Tensor
@@ -12,7 +10,6 @@ from omitype.methods.classical.graph import squared_distances
 from omitype.methods.deep.estimator import DeepMethod
 from omitype.methods.deep.inputs import Batch
 from omitype.methods.deep.recipe import Recipe, limited
-from omitype.methods.description import in_words
 from omitype.preprocess import ViewOptions
 
 PAPER_FEATURES = 2000
@@ -36,8 +33,6 @@ class GraphMethod(DeepMethod):
     embeds_new_patients = False
     # A step holds several patients x patients matrices for each omics, with their gradients.
     max_patients = 3000
-    # What the Methods paragraph calls each term of the loss.
-    term_names: ClassVar[Mapping[str, str]]
 
     n_neighbours: int | None = None
 
@@ -45,12 +40,9 @@ class GraphMethod(DeepMethod):
         """The paper presets take the 2,000 most variable features of each omics."""
         return ViewOptions() if self.recipe().on_axes else ViewOptions(max_features=PAPER_FEATURES)
 
-    def _training_in_words(self) -> str:
-        recipe = self.recipe()
-        inputs = "each omics' principal axes" if recipe.on_axes else "each omics' features"
-        if not recipe.epochs:
-            return f"from {inputs}, without its main training stage"
-        return f"from {inputs}, with losses for {in_words([self.term_names[term] for term in recipe.weights_where()])}"
+    @property
+    def _inputs_in_words(self) -> str:
+        return "each omics' principal axes" if self.recipe().on_axes else "each omics' features"
 
 
 def rows_and_distances(features: Tensor, present: Tensor) -> tuple[np.ndarray, np.ndarray]:

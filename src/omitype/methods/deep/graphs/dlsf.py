@@ -108,17 +108,17 @@ class DLSF(ExpressionMethod):
 
     presets: ClassVar = {"fast": FAST, "paper": PAPER}
     pretraining_terms = ("reconstruction", "cycle")
-    term_names: ClassVar = {
-        "reconstruction": "reconstruction",
-        "cycle": "cycle consistency",
-        "self_expression": "self-expression",
-        "row_sums": "row sums",
-    }
 
     def describe(self) -> Description:
+        trained = self._trained_with(
+            reconstruction="reconstruction",
+            cycle="cycle consistency",
+            self_expression="self-expression",
+            row_sums="a penalty on row sums",
+        )
         return Description(
-            f"A reimplementation of DLSF derived one matrix of links between neighbouring patients "
-            f"{self._training_in_words()}. The matrix was partitioned by spectral clustering.",
+            f"A reimplementation of DLSF, {trained}, derived one matrix of links between neighbouring patients "
+            f"from {self._inputs_in_words}. The matrix was partitioned by spectral clustering.",
             "Each omics' neighbours and losses involved only the patients who have it.",
             ("Zhang, Chen, Zeng, Zhang and Chen (2022), Deep latent space fusion, Briefings in Bioinformatics",),
         )

@@ -114,17 +114,17 @@ class DSIR(ExpressionMethod):
 
     presets: ClassVar = {"fast": FAST, "paper": PAPER}
     pretraining_terms = ("reconstruction",)
-    term_names: ClassVar = {
-        "reconstruction": "reconstruction",
-        "self_expression": "self-expression",
-        "ridge": "the size of the links",
-        "network": "their agreement with a fused similarity network",
-    }
 
     def describe(self) -> Description:
+        trained = self._trained_with(
+            reconstruction="reconstruction",
+            self_expression="self-expression",
+            ridge="a ridge penalty",
+            network="a reward for agreeing with a fused similarity network",
+        )
         return Description(
-            f"A reimplementation of DSIR derived one matrix of links between patients {self._training_in_words()}. "
-            "Its positive entries were partitioned by spectral clustering.",
+            f"A reimplementation of DSIR, {trained}, derived one matrix of links between patients from "
+            f"{self._inputs_in_words}. Its positive entries were partitioned by spectral clustering.",
             "Each omics' losses involved only the patients who have it, and a pair's similarity was averaged over the "
             "omics it shares.",
             ("Yang et al. (2022), Deep structure integrative representation, Bioinformatics",),
@@ -139,7 +139,9 @@ class DSIR(ExpressionMethod):
         return inputs
 
     def _build(self, inputs: Batch) -> DsirNetwork:
-        return DsirNetwork(len(inputs.views), vars(self).pop("_fused"))
+        network = DsirNetwork(len(inputs.views), self._fused)
+        del self._fused
+        return network
 
     def _optimiser(self, network: DsirNetwork) -> Optimiser:
         return _TwoRates(network, self.recipe())

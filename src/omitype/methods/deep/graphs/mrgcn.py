@@ -79,8 +79,8 @@ class _Convolution(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, signals: Tensor, graph: Graph) -> Tensor:
         context.graph = graph
-        weighted = {"mode": "sum", "per_sample_weights": graph.values}
-        return embedding_bag(graph.columns, signals.detach().contiguous(), graph.starts, **weighted)
+        table = signals.detach().contiguous()
+        return embedding_bag(graph.columns, table, graph.starts, mode="sum", per_sample_weights=graph.values)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
@@ -155,16 +155,16 @@ class MRGCN(GraphMethod):
     """
 
     presets: ClassVar = {"fast": FAST, "paper": PAPER}
-    term_names: ClassVar = {
-        "reconstruction": "rebuilding the inputs",
-        "graph": "rebuilding the graphs",
-        "clustering": "self-training",
-    }
 
     def describe(self) -> Description:
+        trained = self._trained_with(
+            reconstruction="reconstruction of the inputs",
+            graph="reconstruction of the graphs",
+            clustering="self-training",
+        )
         return Description(
-            f"A reimplementation of MRGCN derived codes by convolutions on nearest-neighbour graphs "
-            f"{self._training_in_words()}. Patients were clustered by k-means on the mean of the omics' codes.",
+            f"A reimplementation of MRGCN, {trained}, derived codes by convolutions on nearest-neighbour graphs "
+            f"from {self._inputs_in_words}. Patients were clustered by k-means on the mean of the omics' codes.",
             "Each omics' graph and losses held only the patients who have it, and its codes were predicted for the "
             "others by ridge regression.",
             ("Yang, Yang, Wang and Su (2023), MRGCN, Bioinformatics",),
