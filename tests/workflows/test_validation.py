@@ -160,3 +160,18 @@ def test_markers_do_not_agree_in_noise_although_the_calls_rest_on_them():
     table = pd.concat(tables)
     assert table["marker_concordance"].mean() == pytest.approx(0.5, abs=0.1)
     assert table["p"].median() > 0.2
+
+
+def test_three_patients_get_one_table_and_no_empty_sections(discovery, tmp_path):
+    mrna = discovery.new.views["mrna"].iloc[:3, :100].set_axis(["<b>one", "two", "three"])
+    mrna.iloc[2, 5:] = np.nan
+    result = omitype.predict(discovery.result, omitype.Cohort({"mrna": mrna}), jobs=1).save(tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    weighed, coverage = result.tables["prediction_features"], result.tables["prediction_coverage"]
+    assert weighed["sample"].value_counts().to_dict() == {"<b>one": 5, "two": 5}
+    assert all(f"{row.feature} {row.state}" in page for row in weighed.itertuples())
+    assert f"{coverage['n_matched'].sum()} of {coverage['n_model_features'].sum()}" in page.split("<section")[0]
+    assert "Low coverage: fewer than 20" in page
+    assert "&lt;b&gt;one" in page
+    assert "<b>one" not in page
+    assert not any(f'id="{name}"' in page for name in ("reproducibility", "survival", "clinical", "agreement"))

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 from omitype.analysis.context import Context
 from omitype.analysis.findings import Findings
-from omitype.analysis.topics import Topic, topics
+from omitype.analysis.topics import MIN_CLASSIFIED, Topic, topics
 from omitype.core.errors import InputError, OmitypeError
 from omitype.core.labels import MAX_SUBTYPES, as_groups
 from omitype.core.notices import Notice, examples
 from omitype.core.progress import track
 
-MIN_CLASSIFIED = 10
 _SMALL_SUBTYPE = 5
 
 logger = logging.getLogger(__name__)

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 # The page of `omitype run` and `omitype report`, of `omitype compare`, or of `omitype predict`.
 Page = Literal["subtypes", "comparison", "validation"]
 
+# Fewer classified patients than this are no cohort.
+MIN_CLASSIFIED = 10
+
 # In the order of analysis and of the page. They are listed by name, so that a fit alone does not load matplotlib.
 REGISTRY: list[tuple[str, Sequence[Page]]] = [
     ("omitype.analysis.palette:PALETTE", ["subtypes", "validation"]),

@@ -71,7 +71,7 @@ class Panel:
     def __init__(self, factors: FactorModel, positions: np.ndarray) -> None:
         self.positions, self.size = positions, len(positions)
         # Features are worked on in units of their noise.
-        self._mean, self._unit = factors.mean[positions], np.sqrt(factors.noise[positions], dtype=float)
+        self.mean, self._unit = factors.mean[positions], np.sqrt(factors.noise[positions], dtype=float)
         self._loadings = factors.loadings[positions] / self._unit[:, None]
         self.shared_variance = np.square(factors.loadings[positions]) @ factors.variances
         self.precision = self._loadings.T @ self._loadings
@@ -81,7 +81,7 @@ class Panel:
 
     def read(self, values: np.ndarray) -> Readout:
         """Read patients x the panel's features."""
-        centred = (values - self._mean) / self._unit
+        centred = (values - self.mean) / self._unit
         evidence = centred @ self._loadings
         squares = np.square(centred).sum(axis=1)
         explained = (evidence @ self._uncertainty * evidence).sum(axis=1)
@@ -89,6 +89,10 @@ class Panel:
         scatter = np.log(np.maximum(squares / self.size - np.square(centred.mean(axis=1)), TINY))
         return Readout(evidence, distance, (self.size * (scatter - distance) - self._log_determinant) / 2)
 
+    def slopes(self, direction: np.ndarray) -> np.ndarray:
+        """What one unit of each feature adds to the product of the evidence with this direction."""
+        return self._loadings @ direction / self._unit
+
     def unexplained(self, values: np.ndarray) -> np.ndarray:
         """What is left of patients x the panel's features once the factors have explained what they can."""
-        return values - self._mean - self.read(values).evidence @ self._uncertainty @ self._loadings.T * self._unit
+        return values - self.mean - self.read(values).evidence @ self._uncertainty @ self._loadings.T * self._unit

@@ -121,7 +121,8 @@ class Model:
     ) -> Prediction:
         """As `predict`, with the notices, the coverage of each omics and the factor scores beside the table.
 
-        With `validate` or `calibrate`, it also tests whether the subtypes replicate.
+        With `validate` or `calibrate`, it also tests whether the subtypes replicate. With `validate`, it finds the
+        features that weighed most.
         """
         if self.classifier is None:
             raise InputError(
@@ -140,7 +141,7 @@ class Model:
             design = covariates.design(clinical, table.index)
             model = self.omics[name]
             measurements[name] = calibrated(name, model, table, design) if calibrate else measure(model, table, design)
-        assessments = assess(self.omics, self.classifier, measurements, cohort.samples)
+        assessments = assess(self.omics, self.classifier, measurements, cohort.samples, explain=validate)
         if not calibrate:
             for name, table in tables.items():
                 require_same_scale(name, self.omics[name], table, measurements[name], assessments)
@@ -163,7 +164,8 @@ class Model:
         coverage = self._coverage(measurements, calibrate)
         notices += self._account(subtypes, calibrate, n_fewest)
         notices += _doubted(cohort.samples[[bool(each.foreign) for each in assessments]], subtypes)
-        return Prediction(subtypes, scores, coverage, measurements, tuple(notices), replication)
+        weighed = [assessment.weighed for assessment in assessments]
+        return Prediction(subtypes, scores, coverage, measurements, tuple(notices), replication, weighed)
 
     def save(self, folder: str | Path, overwrite: bool = False) -> None:
         """Write model.json and weights.safetensors into a folder. An earlier model there needs `overwrite`."""

@@ -1,6 +1,6 @@
 """From measurements to subtypes, one patient at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +16,7 @@ from omitype.model.departure import departures
 from omitype.model.factor_model import Panel, Readout
 from omitype.model.measurement import Measurement
 from omitype.model.omics import OmicsModel
+from omitype.model.weighing import Weighed, feature_weights, heaviest
 
 if TYPE_CHECKING:
     from omitype.model.replication import Replication
@@ -42,6 +43,8 @@ class Prediction:
         `omics`, `n_patients`, `n_model_features`, `n_matched`, `n_reserve_matched`, `calibrated`.
     replication
         Whether the subtypes are there in this cohort; None if that was not tested.
+    weighed
+        For each patient, the features that weighed most for their likeliest subtype.
     """
 
     subtypes: pd.DataFrame
@@ -50,6 +53,7 @@ class Prediction:
     measurements: Mapping[str, Measurement]
     notices: tuple[Notice, ...]
     replication: "Replication | None" = None
+    weighed: Sequence[tuple[Weighed, ...]] = ()
 
 
 class Assessment(NamedTuple):
@@ -57,7 +61,7 @@ class Assessment(NamedTuple):
 
     `counts` are the features used of each omics, and `clustered` those of them that are not in reserve.
     `oddities` say, by omics, what is out of distribution, and `foreign` names the omics whose levels suggest another
-    tissue. `by_subtype` is the information on each subtype.
+    tissue. `by_subtype` is the information on each subtype. `weighed` is empty unless it was asked for.
     """
 
     scores: np.ndarray
@@ -68,10 +72,15 @@ class Assessment(NamedTuple):
     oddities: dict[str, str]
     foreign: tuple[str, ...]
     by_subtype: np.ndarray
+    weighed: tuple[Weighed, ...]
 
 
 def assess(
-    omics: Mapping[str, OmicsModel], classifier: Classifier, measurements: Mapping[str, Measurement], samples: pd.Index
+    omics: Mapping[str, OmicsModel],
+    classifier: Classifier,
+    measurements: Mapping[str, Measurement],
+    samples: pd.Index,
+    explain: bool = False,
 ) -> list[Assessment]:
     """Assess each patient alone, on one thread: a product of many rows would round differently from one."""
     rows = {name: measurement.samples.get_indexer(samples) for name, measurement in measurements.items()}
@@ -86,18 +95,23 @@ def assess(
         uncertainty, information = classifier.posterior([panel.precision for panel in panels])
         return uncertainty, information, classifier.information_by_subtype(uncertainty)
 
+    @lru_cache(maxsize=64)
+    def weights_for(subtype: int, *panels: Panel) -> np.ndarray:
+        return feature_weights(classifier, panels, posterior(*panels)[0], subtype)
+
     def assess_patient(patient: int) -> Assessment:
         panels, evidence, clustered, oddities, structure = [], [], [], {}, 0.0
-        elsewhere = {}
+        elsewhere, values = {}, []
         for name, model in omics.items():
             row = rows[name][patient] if name in rows else -1
             used = _usable(model, measurements[name], row) if row >= 0 else np.array([], bool)
             panels.append(panel := panel_of(name, used.tobytes()))
             clustered.append(int((panel.positions < model.n_clustered).sum()))
+            values.append(measurements[name].values[row, used] if panel.size else np.empty(0))
             if not panel.size:
                 evidence.append(np.zeros(len(panel.precision)))
                 continue
-            reading = panel.read(measurements[name].values[row, used][None, :])
+            reading = panel.read(values[-1][None, :])
             evidence.append(reading.evidence[0])
             structure += reading.structure[0] - min(0.0, model.limits.at(panel.size).structure)
             if oddity := _oddity(model, measurements[name], row, reading, panel.size):
@@ -112,7 +126,10 @@ def assess(
         trust = 1 / (1 + odds)
         probabilities = trust * np.exp(logs[0]) + (1 - trust) / logs.size
         counts, foreign = [panel.size for panel in panels], tuple(name for name in elsewhere if elsewhere[name] > 0)
-        return Assessment(scores[0], probabilities, information, counts, clustered, oddities, foreign, by_subtype)
+        weighed = heaviest(panels, values, weights_for(int(probabilities.argmax()), *panels)) if explain else ()
+        return Assessment(
+            scores[0], probabilities, information, counts, clustered, oddities, foreign, by_subtype, weighed
+        )
 
     with threadpool_limits(1), np.errstate(over="ignore", invalid="ignore"):
         return [assess_patient(patient) for patient in range(len(samples))]

@@ -30,7 +30,7 @@ def write_report(folder: Path, tables: Tables, summary: Mapping[str, Any], kind:
     given = anonymiser.results if anonymiser else Results(tables, summary)
     results = Results(traced(given.tables), given.summary)
     failures: list[str] = []
-    sections = {section: _build(section, results, failures) for section in sections_of(kind)}
+    sections = {section: _build(section, results, failures) for section in sections_of(kind, results)}
     if anonymiser:
         sections = {section: anonymiser.shown(blocks) for section, blocks in sections.items()}
     blocks = [block for own in sections.values() for block in unfolded(own)]

@@ -1,6 +1,6 @@
 """The heading and the sections of each kind of page."""
 
-from omitype.analysis.topics import Page, topics
+from omitype.analysis.topics import MIN_CLASSIFIED, Page, topics
 from omitype.report.blocks import Results, Section
 from omitype.report.manuscript import methods_section
 from omitype.report.page import Heading
@@ -10,12 +10,18 @@ from omitype.subtyping.subtypes import lacks_evidence, no_evidence
 _STILL_DIFFER = "Such groups can still differ in survival and markers, as slices of a gradient do."
 
 
-def sections_of(page: Page) -> list[Section]:
-    shown = topics(page)
+def sections_of(page: Page, results: Results) -> list[Section]:
+    is_few = page == "validation" and _are_few(results)
+    shown = [topic for topic in topics(page) if not is_few or topic.per_patient or not topic.analyse]
     return [
         *(section for topic in shown for section in topic.sections),
         methods_section(topic.methods for topic in shown),
     ]
+
+
+def _are_few(results: Results) -> bool:
+    """Whether `predict` had patients to classify, and no cohort to test."""
+    return results.summary.get("n_classified", 0) < MIN_CLASSIFIED and not results.has("validation_replication")
 
 
 def heading_of(page: Page, results: Results) -> Heading:
@@ -57,11 +63,18 @@ def _comparison_heading(results: Results) -> Heading:
 
 def _validation_heading(results: Results) -> Heading:
     summary, undecided = results.summary, "Inconclusive" if results.has("validation_replication") else "Not tested"
+    coverage = results.rows("prediction_coverage")
+    found, wanted = (sum(getattr(row, name) for row in coverage) for name in ("n_matched", "n_model_features"))
     facts = [
         ("Patients", count(summary.get("n_samples"))),
         ("Classified", count(summary.get("n_classified"))),
+        ("Features found", f"{count(found)} of {count(wanted)}"),
         ("Subtypes", count(summary.get("k"))),
         ("Discovered by", summary.get("method_title") or "A saved model"),
+    ]
+    if _are_few(results):
+        return Heading("Subtypes of new patients", facts)
+    facts += [
         ("Calibrated", "Yes" if summary.get("calibrated") else "No"),
         ("Replicated", {True: "Yes", False: "No", None: undecided}[summary.get("replicated")]),
     ]

@@ -1,19 +1,22 @@
 """The page of `omitype predict`: whether the subtypes hold in a second cohort."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
-from omitype.analysis.replication import figures
+from omitype.analysis.replication import figures, patients
 from omitype.analysis.structure.figures import clarity
+from omitype.analysis.topics import MIN_CLASSIFIED
 from omitype.core.labels import UNCLASSIFIED
 from omitype.figures.text import DASH, decimal, percent
 from omitype.model.verdicts import INCONCLUSIVE, MIN_CONCORDANCE, NOT_REPLICATED, REPLICATED
-from omitype.report.blocks import Block, Finding, Items, Results, Section, Strong, SubtypeCell, Table
+from omitype.report.blocks import Block, DataTable, Finding, Items, Results, Section, Strong, SubtypeCell, Table
 from omitype.report.wording import count, counted, listed, sentence, yes_or_no
 
 # With more of the patients unclassified than this, the rest may not stand for the cohort.
 _WORRYING_SHARE = 0.2
+_MOST_UNFOLDED = 30
 _VERDICTS = (REPLICATED, NOT_REPLICATED, INCONCLUSIVE)
 
 
@@ -33,17 +36,27 @@ def verdict(results: Results) -> str:
     )
 
 
+def is_cohort(results: Results) -> bool:
+    """Whether enough patients were classified to be described together."""
+    return (results.tables["subtypes"]["subtype"] != UNCLASSIFIED).sum() >= MIN_CLASSIFIED
+
+
 def _classification(results: Results) -> Iterator[Block]:
-    doubtful = results.has("validation_replication") and not results.summary.get("replicated")
-    yield Finding(verdict(results), is_caution=doubtful)
+    is_tested = results.has("validation_replication")
+    if is_tested or is_cohort(results):
+        yield Finding(verdict(results), is_caution=is_tested and not results.summary.get("replicated"))
     sizes = results.rows("validation_sizes")
     classified = [row for row in sizes if row.subtype != UNCLASSIFIED and row.n_patients]
     everyone, called = sum(row.n_patients for row in sizes), sum(row.n_patients for row in classified)
     parts = listed(f"{row.subtype} ({count(row.n_patients)})" for row in classified)
     yield Finding(
         f"Of {counted(everyone, 'patient')}, {called:,} could be classified{f': {parts}' if parts else ''}.",
-        is_caution=called < everyone * (1 - _WORRYING_SHARE),
+        is_caution=everyone >= MIN_CLASSIFIED and called < everyone * (1 - _WORRYING_SHARE),
     )
+    yield from patients.features_found(results)
+    if everyone < MIN_CLASSIFIED:
+        yield patients.patient_table(results)
+        return
     yield Table(
         "Subtype sizes",
         ["Subtype", "Patients", "Share", "Mean confidence", "Patients, discovery", "Share, discovery"],
@@ -57,6 +70,10 @@ def _classification(results: Results) -> Iterator[Block]:
         ["subtypes", "validation_sizes"],
         "A subtype's share is of the classified patients; that of the unclassified is of all.",
     )
+    yield replace(patients.patient_table(results), folded=everyone > _MOST_UNFOLDED)
+    if everyone > patients.MOST_LISTED:
+        titles = {name: name.capitalize() for name in ("subtype", "confidence", "reason")}
+        yield DataTable("All patients", "subtypes", {"sample": "Patient"} | titles)
     yield from figures.size_charts(results.tables)
     if called:
         yield from clarity.charts(results.tables)
@@ -136,7 +153,7 @@ def _interval(value: float, low: float, high: float) -> str:
 CLASSIFICATION = Section(
     "classification",
     "Classification",
-    "Sizes far from the discovery's, or low confidence, suggest another kind of cohort or platform.",
+    "Low confidence, or many unclassified patients, suggest another kind of tumour or platform.",
     _classification,
 )
 REPRODUCIBILITY = Section(

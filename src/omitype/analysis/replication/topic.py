@@ -7,6 +7,7 @@ import pandas as pd
 from omitype.analysis.context import Context
 from omitype.analysis.findings import Findings
 from omitype.analysis.replication import figures, section
+from omitype.analysis.replication.patients import weighing_table
 from omitype.analysis.replication.reproducibility import reproducibility
 from omitype.analysis.topics import Topic
 from omitype.core.labels import UNCLASSIFIED
@@ -23,6 +24,8 @@ def _classification(context: Context) -> Findings:
     model, prediction = context.validation.model, context.validation.prediction
     subtypes = prediction.subtypes
     tables = {"prediction_coverage": prediction.coverage, "validation_sizes": _sizes(model, subtypes)}
+    if len(weighed := weighing_table(model, prediction)):
+        tables["prediction_features"] = weighed
     if len(unclassified := subtypes[subtypes["subtype"] == UNCLASSIFIED]):
         reasons = unclassified.groupby("reason").size().sort_values(ascending=False, kind="stable")
         tables["unclassified"] = reasons.reset_index(name="n_patients")
@@ -70,8 +73,14 @@ def _on_classification(results: Results) -> Iterator[str]:
             "Features were first aligned to their distributions in the discovery cohort, by rank (any mutations and "
             "copy-number calls were only centred)."
         )
+    if results.has("prediction_features"):
+        yield (
+            "The classifier is linear, and the features named for a patient are those that added most to their "
+            "subtype's score over the mean of the other subtypes' scores."
+        )
     if unclassified := sum(row.n_patients for row in results.rows("unclassified")):
-        yield f"Patients who could not be classified ({unclassified:,}) were left out of any outcome analysis."
+        left_out = ", and were left out of the further analyses" if section.is_cohort(results) else ""
+        yield f"{counted(unclassified, 'patient')} could not be classified{left_out}."
 
 
 def _on_replication(results: Results) -> Iterator[str]:
