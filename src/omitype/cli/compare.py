@@ -36,7 +36,7 @@ AllPatients = Annotated[
 # The columns that are printed: heading and format.
 _SHOWN = {
     "n_patients": ("patients", ",d"),
-    "stability": ("stability", ".2f"),
+    "stability": ("refit ARI", ".2f"),
     "silhouette": ("silhouette", ".2f"),
     "survival_p": ("survival p", ".2g"),
     "survival_p_corrected": ("corrected", ".2g"),
@@ -65,12 +65,17 @@ def compare(
 
 
 def _show_comparison(result: "Result") -> None:
+    from omitype.analysis.comparison.verdict import on_integration, ranked
+    from omitype.report.blocks import Results
+
     say(f"{result.findings.n_samples:,} patients, k = {result.findings.k} ({origin_of_k(result)})", bold=True)
     if lacks_evidence(result.summary):
         say(". ".join(no_evidence(result.summary)), "yellow", bold=True)
     say()
-    _show_table(result.tables["comparison"])
+    _show_table(ranked(result.tables["comparison"]))
     say()
+    if verdict := on_integration(Results(result.tables, result.summary)):
+        say(verdict)
     if "comparison_not_run" in result.tables:
         for row in result.tables["comparison_not_run"].to_dict("records"):
             say(f"Not run: {row['method']}. {row['reason']}")

@@ -38,6 +38,7 @@ class GCCA(Method):
             f"Patients were clustered by k-means on up to {self.n_components} leading factors of a {regularised}"
             "generalised canonical correlation analysis of the omics.",
             "Each patient was embedded from the omics that they have.",
+            ("Kettenring (1971), Canonical analysis of several sets of variables, Biometrika",),
         )
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:

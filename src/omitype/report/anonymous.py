@@ -33,6 +33,7 @@ _OUR_WORDS = (
     "method_missing_omics",
     "methods",
     "citations",
+    "method_citations",
     "versions",
 )
 # These name files, which are often named for patients.

@@ -51,7 +51,7 @@ def _subtypes(patients: pd.DataFrame) -> Rows:
 
 
 def _comparison(table: pd.DataFrame) -> Rows:
-    titles = {"stability": "Stability", "silhouette": "Silhouette", "ari": "ARI with the truth"}
+    titles = {"stability": "Refit agreement", "silhouette": "Silhouette", "ari": "ARI with the truth"}
     shown = [name for name in titles if name in table]
     rows = [[row["title"], *(decimal(row[name]) for name in shown)] for _, row in table.iterrows()]
     return [["Method", *(titles[name] for name in shown)], *rows]

@@ -135,6 +135,8 @@ class ComparisonRecord:
     omics_alone_method: str
     truth: str | None
     endpoint: str | None
+    n_left_out: int | None = None
+    method_citations: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

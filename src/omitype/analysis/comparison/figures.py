@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from omitype.analysis.comparison.verdict import order_in_words, ranked
 from omitype.figures.chart import Chart, Tables, has
 from omitype.figures.page import FigurePage, margin_for, room_below
 from omitype.figures.plots.bars import draw_bars
@@ -16,7 +17,7 @@ from omitype.figures.text import DASH, MINUS, decimal
 
 _KINDS = {"method": ACCENT, "omics": GREY}
 _MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
-    "stability": ("Stability", decimal),
+    "stability": ("Refit agreement", decimal),
     "silhouette": ("Silhouette", decimal),
     "survival_p": (f"Survival, {MINUS}log₁₀ p", partial(decimal, places=1)),
     "n_enriched": ("Clinical parameters", partial(decimal, places=0)),
@@ -34,14 +35,15 @@ def charts(tables: Tables) -> Iterator[Chart]:
         yield Chart(
             "comparison",
             "The methods side by side",
-            "Longer is better in every column." + (survival if "survival_p" in tables["comparison"] else ""),
-            partial(_scores, tables["comparison"]),
+            f"Longer is better in every column. {order_in_words(tables['comparison'])}"
+            + (survival if "survival_p" in tables["comparison"] else ""),
+            partial(_scores, ranked(tables["comparison"])),
         )
 
 
 def agreement_charts(tables: Tables) -> Iterator[Chart]:
     if has(tables, "comparison", "comparison_agreement") and len(tables["comparison"]) > 1:
-        titles = tables["comparison"].set_index("method")["title"]
+        titles = ranked(tables["comparison"]).set_index("method")["title"]
         pairs = tables["comparison_agreement"].set_index(["first", "second"])["ari"].unstack()
         yield Chart(
             "comparison_agreement",

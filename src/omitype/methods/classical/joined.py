@@ -27,6 +27,7 @@ class JoinedKMeans(Method):
         "Patients were clustered by k-means on the leading principal components of all omics side by side, each omics "
         "scaled to the same total variance.",
         "The components of a missing omics were predicted from the patient's other omics by ridge regression.",
+        ("Lloyd (1982), Least squares quantization in PCM, IEEE Transactions on Information Theory",),
     )
 
     n_clusters: int = 3
@@ -55,6 +56,7 @@ class JoinedSpectral(Method):
         "Patients were clustered by spectral clustering of a locally scaled affinity on all omics side by side, each "
         "scaled to the same total variance.",
         "Two patients were compared on the omics that they share.",
+        ("Zelnik-Manor and Perona (2004), Self-tuning spectral clustering, NIPS",),
     )
 
     n_clusters: int = 3

@@ -93,6 +93,7 @@ def compare_command(
     notices = [*study.notices, *notices, *preparation.notices, *([PICKING_CAUTION] if tested else [])]
     failed = {name: clustering.reason for name, clustering in clusterings.items() if clustering.our_fault}
     parameters = {each.name: each.estimator.get_params(deep=False) for each in candidates if each.omics is None}
+    sources = {each.name: each.estimator.describe().citations for each in candidates if each.omics is None}
     endpoint = study.clinical.endpoints[0].title if tested and study.clinical else None
     return Result(
         Provenance.of("compare", [*(study.inputs or ["INPUT"]), *words], settings, study.checksums),
@@ -101,7 +102,14 @@ def compare_command(
         tables,
         MethodRecord(parameters=parameters),
         inputs=(*study.inputs, *settings.files),
-        comparison=ComparisonRecord(tuple(names), entry(DEFAULT_METHOD).title, settings.truth, endpoint),
+        comparison=ComparisonRecord(
+            tuple(names),
+            entry(DEFAULT_METHOD).title,
+            settings.truth,
+            endpoint,
+            len(study.cohort.samples) - len(data),
+            sources,
+        ),
     )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from omitype import analysis
 from omitype.analysis.agreement.summary import normalised_mutual_information, scores
+from omitype.analysis.comparison.integration import integration_gains
 from omitype.analysis.survival import logrank_best_of
 from omitype.core.parallel import map_tasks
 from omitype.methods.partitions import adjusted_rand, cross_table
@@ -34,6 +35,11 @@ def score_tables(
         "comparison_agreement": _agreement(labellings),
         "comparison_labels": pd.DataFrame(labellings).rename_axis("sample").reset_index(),
     }
+    if settings.truth is not None:
+        truth = analysis.known_subtypes(study.cohort, settings.truth)
+        alone = [each.name for each in candidates if each.omics is not None and each.name in labellings]
+        if len(gains := integration_gains(truth, labellings, alone, settings.seed)):
+            tables["comparison_integration"] = gains
     return tables | ({"comparison_not_run": pd.DataFrame(not_run)} if not_run else {})
 
 
