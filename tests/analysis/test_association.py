@@ -110,3 +110,11 @@ def test_table_one_keeps_0_and_100_percent_for_nobody_and_everybody():
     table = pd.DataFrame({"gender": ["F"] * 399 + ["M"]}).rename(index=str)
     found = compare_clinical(pd.Series([0, 1] * 200, table.index), interpret(table)).tables["table_one"]
     assert found["All (n=400)"].tolist() == ["399 (>99%)", "1 (<1%)"]
+
+
+def test_the_known_subtypes_are_no_clinical_finding_but_still_colour_the_figures():
+    labels = pd.Series(list("ab" * 15), [f"P{i}" for i in range(30)])
+    clinical = interpret(pd.DataFrame({"pam": labels, "smoker": list("xyy" * 10)}))
+    tables = compare_clinical(labels, clinical, truth="pam").tables
+    assert list(tables["clinical_tests"]["variable"]) == ["smoker"]
+    assert set(tables["clinical_values"]["variable"]) == {"pam", "smoker"}

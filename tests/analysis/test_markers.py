@@ -158,3 +158,18 @@ def test_a_subtype_that_wholly_lacks_an_omics_is_named():
     table = pd.DataFrame(planted(), index=LABELS.index).add_prefix("f")
     findings = find_markers(labelled_omics(Cohort({"all": table, "some": table[LABELS != "C"]}), LABELS))
     assert any(notice.message.startswith("some: fewer than 3 patients of 'C'") for notice in findings.notices)
+
+
+def test_the_heatmap_has_the_top_marker_though_it_is_low_and_many_are_high():
+    values = planted(120)
+    values[LABELS == "B", 3:100] += 2
+    values[LABELS == "B", 2] -= 4
+    features = markers_of(values).tables["heatmap_features"].query("subtype == 'B'")
+    assert {"f0", "f2"} <= set(features["feature"])
+
+
+def test_an_outlier_does_not_merge_the_other_points_of_a_volcano():
+    values = planted(400)
+    usual = len(markers_of(values).tables["volcano"])
+    values[0, 9] = 1e5
+    assert len(markers_of(values).tables["volcano"]) > usual / 2

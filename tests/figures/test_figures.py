@@ -81,10 +81,10 @@ def test_the_forest_plot_marks_the_hazard_ratios(tables):
 
 
 def test_the_heatmap_names_every_row_and_keeps_every_subtype():
-    index = pd.MultiIndex.from_product([list("abcde"), ["S1", "S2", "S3"], range(14)], names=["omics", "subtype", "n"])
-    kept = leading_features(index.to_frame(index=False))
+    index = pd.MultiIndex.from_product([list("abcde"), ["S1", "S2", "S3"], ["up", "down"], range(7)])
+    kept = leading_features(index.to_frame(index=False, name=["omics", "subtype", "direction", "n"]))
     assert len(kept) == 90
-    assert set(kept.groupby(["omics", "subtype"])["n"].max()) == {5}
+    assert set(kept.groupby(["omics", "subtype", "direction"])["n"].max()) == {2}
 
 
 def test_a_subtype_keeps_its_colour():

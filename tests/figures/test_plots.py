@@ -52,7 +52,9 @@ PROFILE = pd.concat(
     by_subtype(chrom=chrom, band=f"{chrom}q11", start=0, end=90_000_000, gained=0.5, lost=0.2) for chrom in (1, 2)
 )
 TERMS = ["Hypoxia", "Apoptosis"]
-MARKERS = pd.DataFrame({"difference": [1, -1], "difference_discovery": 1, "concordant": [True, False]})
+MARKERS = pd.DataFrame(
+    {"feature": "TP53", "difference": [1, -1], "difference_discovery": 1, "concordant": [True, False]}
+)
 IN_GROUP = by_subtype(igp=0.8, igp_low=0.7, igp_high=0.9, igp_chance=0.5, igp_discovery=0.9)
 
 # Each plot's arguments, and words that it must show.
@@ -63,6 +65,7 @@ PLOTS = {
     bars.draw_paired_shares: ((COUNTS / 4, COLOURS), {MATH, "75", "25"}),
     bars.draw_shares: ((COUNTS, COLOURS), {MATH, "100%"}),
     distributions.draw_boxes: ((VALUES, COLOURS), {MATH}),
+    distributions.draw_shares: (({"Basal": np.array([0, 1, 1])}, COLOURS), {MATH, "2/3"}),
     distributions.draw_silhouettes: ((VALUES, COLOURS), {MATH, "0.50", "0.10"}),
     forest.draw_forest: ((COX, COLOURS), {MATH, "reference", "2.50 (1.25\N{EN DASH}5.00)", "0.010"}),
     genome.draw_copy_number: ((PROFILE, COLOURS, by_subtype(arm="2q", change=["gain", "loss"])), {MATH, "1", "2"}),
@@ -76,7 +79,7 @@ PLOTS = {
     scatter.draw_concordance: ((MARKERS, "red", 2), {"Discovery cohort"}),
     scatter.draw_embedding: ((by_subtype(umap_1=[0, 1], umap_2=[2, 3]), "umap", COLOURS), {"UMAP 1", "UMAP 2"}),
     scatter.draw_in_group: ((IN_GROUP, COLOURS), {MATH}),
-    scatter.draw_volcano: ((VOLCANO.assign(call=["down", "up"]),), {MATH, "TP53"}),
+    scatter.draw_volcano: ((VOLCANO.assign(call=["down", "up"], n_features=1),), {MATH, "TP53"}),
     survival.draw_at_risk: ((by_subtype(years=0, n_at_risk=[31, 17]), MEDIANS, COLOURS), {"31", "2.0", "NR"}),
     survival.draw_kaplan_meier: ((CURVES, COLOURS), {"Years"}),
 }
@@ -143,6 +146,21 @@ def test_a_bubble_is_in_its_cell_with_an_area_that_follows_its_ratio():
 
 def test_crowded_points_are_named_apart():
     crowd = pd.DataFrame({"feature": [f"GENE{n}" for n in range(5)], "difference": 1 + np.arange(5) / 500})
-    axes = drawn(scatter.draw_volcano, crowd.assign(minus_log10_p=4, call="up", labelled=True))
+    axes = drawn(scatter.draw_volcano, crowd.assign(minus_log10_p=4, call="up", labelled=True, n_features=1))
     assert len(axes.texts) == 5
     assert faults(axes.figure) == []
+
+
+def test_an_outlier_lies_at_a_volcanos_edge_and_no_name_on_a_dot():
+    x = np.random.default_rng(0).normal(size=300)
+    points = pd.DataFrame({"feature": [f"GENE{n}" for n in range(300)], "difference": x, "minus_log10_p": 3 * abs(x)})
+    points = points.assign(call=np.select([x > 1, x < -1], ["up", "down"], "none"), labelled=(abs(x) - 1.5) ** 2 < 0.01)
+    points.loc[points["call"].eq("up").idxmax(), ["difference", "minus_log10_p"]] = 500, 300
+    axes = drawn(scatter.draw_volcano, points.assign(n_features=1))
+    assert axes.get_xlim()[1] < 5
+    assert axes.get_ylim()[1] < 15
+    assert sum(len(line.get_xdata()) for line in axes.lines if line.get_marker() == "D") == 1
+    axes.figure.draw_without_rendering()
+    dots = axes.transData.transform(np.vstack([line.get_xydata() for line in axes.lines]))
+    assert len(axes.texts) >= 6
+    assert not any(text.get_window_extent().count_contains(dots) for text in axes.texts)

@@ -18,7 +18,16 @@ def plain(text):
 
 @pytest.mark.parametrize(
     ("p", "text"),
-    [(1, "1.0"), (0.234, "0.23"), (0.0496, "0.0496"), (0.0012, "0.0012"), (3.21e-12, "3.2 x 10⁻¹²"), (0, "< 10⁻³⁰⁰")],
+    [
+        (1, "1.0"),
+        (0.234, "0.23"),
+        (0.0496, "0.0496"),
+        (0.0012, "0.0012"),
+        (3.21e-12, "3.2 x 10⁻¹²"),
+        (0, "< 10⁻²⁵⁰"),
+        (1e-300, "< 10⁻²⁵⁰"),
+        (2.6e-296, "< 10⁻²⁵⁰"),
+    ],
 )
 def test_p_values(p, text):
     assert plain(p_value(p)) == text
@@ -32,7 +41,7 @@ def test_numbers():
 
 
 @seeded
-@given(st.floats(1e-299, 1))
+@given(st.floats(1e-250, 1))
 def test_a_printed_p_is_within_rounding_of_the_true_one(p):
     text = plain(p_value(p)).translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")).replace(" x 10", "e")
     assert float(text) == pytest.approx(p, rel=0.051, abs=0)

@@ -11,7 +11,7 @@ from omitype.figures.style import COLUMN, DIVERGING, PAGE, SMALL, ink_on
 from omitype.figures.text import MINUS, fit, widest, wrapped
 
 _LINE, _PADDING, _GAP = 0.098, 0.04, 0.012
-_SLACK = 1.06  # Hinted for pixels, a long name comes out a little wider.
+_SLACK = 1.16  # A viewer without Arial's like falls back on a font that is this much wider.
 _NARROWEST_CELL, _WIDEST_CELL = 0.1, 0.75
 
 

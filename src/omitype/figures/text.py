@@ -92,8 +92,9 @@ def percent(fraction: float) -> str:
 
 def p_value(p: float, bound: bool = False) -> str:
     """A p-value to two significant digits, never 0. `bound` marks the least that permutations resolve."""
-    if p < 1e-300:
-        return f"<{_GLUE}10{'-300'.translate(_SUPERSCRIPT)}"
+    # Tests stop at 1e-300, which a correction then multiplies.
+    if p < 1e-250:
+        return f"<{_GLUE}10{'-250'.translate(_SUPERSCRIPT)}"
     # Rounding must not carry a value across the line that readers look for.
     return (f"≤{_GLUE}" if bound else "") + number(p, 3 if 0.0495 <= p < 0.0505 else 2)
 

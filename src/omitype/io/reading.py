@@ -162,16 +162,21 @@ def _with_patients_in_rows(
     decisions = orient(matrices, chosen, features, patients, ids)
     upright = [matrix.with_patients_in_rows(decisions[matrix.name][0]) for matrix in matrices]
     upright = only_patients(upright, found.annotations, ids, bool(features), found.notices)
+    layouts: dict[tuple[str, str], list[str]] = {}
     for matrix, turned in zip(matrices, upright, strict=True):
-        where, evidence = decisions[matrix.name]
+        layouts.setdefault(decisions[matrix.name], []).append(matrix.name)
         turned = as_the_model_knows(without_decoys(turned, found.notices), features.get(matrix.name, ()))
         shape = f"{len(turned.rows)} samples x {len(turned.columns)} features"
-        layout = "" if evidence == "the format" else f", with patients in {where} going by {evidence}"
-        found.notices.append(Notice(f"{matrix.name}: {shape} from {matrix.origin}{layout}."))
+        found.notices.append(Notice(f"{matrix.name}: {shape} from {matrix.origin}."))
         if omics := split_off_clinical(turned, matrix.patients is not None or found.is_declared(matrix.name), found):
             found.matrices.append(omics)
         if omics and not headers.is_sample_header(matrix.corner) and _count_from_zero(omics.rows):
             numbered[matrix.origin] = len(omics.rows)
+    found.notices += [
+        Notice(f"{', '.join(alike)}: patients are in {where}, going by {evidence}.")
+        for (where, evidence), alike in layouts.items()
+        if evidence != "the format"
+    ]
     _require_omics(found, {})
     if numbered:
         numbered |= {

@@ -111,9 +111,10 @@ def _table_one(results: Results) -> Table:
 
 
 def _analyse(context: Context) -> Findings:
-    if context.validation:  # The subtypes were not found in these omics, so cannot be an artefact of their depth.
-        return compare_clinical(context.labels, context.clinical, context.seed)
-    return compare_clinical(context.labels, context.clinical, context.seed, context.omics, context.options.covariates)
+    options = context.options
+    # A second cohort's subtypes were not found in its omics, so cannot be an artefact of their depth.
+    omics, covariates = ((), ()) if context.validation else (context.omics, options.covariates)
+    return compare_clinical(context.labels, context.clinical, context.seed, omics, covariates, options.truth)
 
 
 def _methods(results: Results) -> Iterator[str]:

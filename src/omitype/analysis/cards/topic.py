@@ -1,13 +1,15 @@
 """The cards: which traits they have, and what is said of them all."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from omitype.analysis.cards import biology, standing
+from omitype.analysis.contrasts import MIN_PATIENTS
 from omitype.analysis.topics import Topic
 from omitype.figures.chart import colours_of
 from omitype.figures.text import percent
 from omitype.report.blocks import Results, Section
-from omitype.report.cards import Cards
+from omitype.report.cards import Cards, Line
 from omitype.report.wording import counted
 from omitype.subtyping.subtypes import lacks_evidence
 
@@ -22,6 +24,9 @@ def _build(results: Results) -> Iterator[Cards]:
     counts = labels.value_counts().reindex(list(colours_of(results.tables)), fill_value=0)
     sizes = {str(name): f"{counted(n, 'patient')} ({percent(n / len(labels))})" for name, n in counts.items()}
     traits = [trait for traits_of in _TRAITS for trait in traits_of(results)] if len(sizes) > 1 else []
+    # What is said of one or two patients is their own record, and describes no subtype.
+    tiny = {str(name): [Line("", "Too few patients")] for name in counts.index[counts < MIN_PATIENTS]}
+    traits = [replace(trait, lines={**trait.lines, **tiny}) for trait in traits]
     if not (traits or results.summary.get("verdict")):
         return
     evidence = "A heading leads to its evidence."

@@ -60,12 +60,9 @@ def _volcano(omics: LabelledOmics, contrast: pd.DataFrame, call: np.ndarray, lab
     """One feature of each call from each cell of a grid over the plot, and every labelled feature."""
     height, difference = -np.log10(contrast["p"].to_numpy()) + 0.0, contrast["difference"].to_numpy()
     tested = np.flatnonzero(~np.isnan(height))
-    x, y = (
-        ((axis - axis.min()) / (np.ptp(axis) or 1) * (_VOLCANO_CELLS - 1)).round().astype(int)
-        for axis in (difference[tested], height[tested])
-    )
+    x, y = _cells(difference[tested]), _cells(height[tested])
     is_labelled = np.isin(tested, labelled)
-    cell = np.where(is_labelled, -1 - tested, (x * _VOLCANO_CELLS + y) * 2 + (call[tested] != "none"))
+    cell = np.where(is_labelled, -1 - tested, (x * (y.max() + 1) + y) * 2 + (call[tested] != "none"))
     by_name = np.argsort(omics.name_rank[tested])
     first, n_features = np.unique(cell[by_name], return_index=True, return_counts=True)[1:]
     order = np.argsort(first)
@@ -80,6 +77,12 @@ def _volcano(omics: LabelledOmics, contrast: pd.DataFrame, call: np.ndarray, lab
         "n_features": n_features[order],
     }
     return pd.DataFrame(points)
+
+
+def _cells(values: np.ndarray) -> np.ndarray:
+    """Each value's cell along one axis. The cells are sized for the bulk, which an outlier would squeeze into one."""
+    span = min(np.ptp(values), 4 * np.ptp(np.quantile(values, [0.02, 0.98]))) or np.ptp(values) or 1
+    return np.unique(((values - values.min()) / span * (_VOLCANO_CELLS - 1)).round(), return_inverse=True)[1]
 
 
 def _pair(omics: LabelledOmics, first: int, second: int) -> pd.DataFrame:

@@ -15,14 +15,14 @@ _N_PER_OMICS = 40
 def heatmap_tables(
     markers: pd.DataFrame, omics: Mapping[str, LabelledOmics], groups: pd.Series
 ) -> dict[str, pd.DataFrame]:
-    """The best of these markers for each subtype in each omics; a feature appears once, where it is strongest."""
+    """The best of these markers for each subtype in each omics, higher and lower by turns.
+
+    A feature appears once, where it ranks best.
+    """
     blocks = []
     for name, table in markers.groupby("omics", sort=False):
-        quota = max(1, _N_PER_OMICS // len(omics[str(name)].subtypes))
-        # What a subtype has more of is easier to read than what it lacks, so "down" only fills the gaps.
-        by_merit = table.assign(lean=(table["auc"] - 0.5).abs().round(9)).sort_values(
-            ["direction", "lean"], ascending=False, kind="stable"
-        )
+        quota = max(2, _N_PER_OMICS // len(omics[str(name)].subtypes))
+        by_merit = table.sort_values(["rank", "direction"], ascending=[True, False], kind="stable")
         blocks.append(by_merit.drop_duplicates("feature").groupby("subtype").head(quota).sort_index())
     return heatmap_of(pd.concat(blocks)[["omics", "feature", "subtype", "direction"]], omics, groups)
 

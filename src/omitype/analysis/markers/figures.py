@@ -31,7 +31,8 @@ def heatmap_charts(tables: Tables) -> Iterator[Chart]:
             "heatmap",
             "The leading markers in each omics",
             f"Each column is a patient{_sampled(tables, 'heatmap')} and each row a feature, beside the colour of the "
-            "subtype that it marks. Grey means not measured; white in a clinical track means unknown.",
+            "subtype that it marks: first its higher markers, then its lower. One that marks two subtypes stands once. "
+            "Grey means not measured; white in a clinical track means unknown.",
             partial(heatmap_figure, tables["heatmap"], features, tracks_of(tables), colours_of(tables)),
         )
 
@@ -59,8 +60,8 @@ def mutation_charts(tables: Tables) -> Iterator[Chart]:
 
 
 def leading_features(features: pd.DataFrame) -> pd.DataFrame:
-    """As many rows as can be named on a page: each subtype's first in each omics, then its second, and so on."""
-    turn = features.groupby(["omics", "subtype"], observed=True).cumcount()
+    """As many rows as can be named on a page: each subtype's first each way in each omics, then its second, ..."""
+    turn = features.groupby(["omics", "subtype", "direction"], observed=True).cumcount()
     counts = turn.value_counts().sort_index().cumsum()
     return features[turn < max((counts <= _MOST_ROWS).sum(), 1)].head(2 * _MOST_ROWS)
 
@@ -123,8 +124,8 @@ def volcano_charts(tables: Tables) -> Iterator[Chart]:
         return
     caption = (
         "Each subtype against the rest. Red features are higher in the subtype and blue ones lower; the strongest are "
-        "named. Grey ones miss the FDR or the effect that a marker needs, or owe them to one other subtype; those far "
-        "off the scale are at its edge."
+        "named. Grey ones miss the FDR or the effect that a marker needs, or owe them to one other subtype. A diamond "
+        "lies off the scale, and is drawn at its edge."
     )
     stems = file_stems(tables["marker_omics"]["omics"])
     for omics, meaning in zip(tables["marker_omics"]["omics"], tables["marker_omics"]["difference"], strict=True):

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from omitype.analysis.context import Context
 from omitype.analysis.findings import Findings
+from omitype.analysis.overview.notes import condensed
 from omitype.analysis.topics import Topic
 from omitype.core.labels import codes
 from omitype.figures.chart import Chart, Colours, Tables, colours_of, has
@@ -110,8 +111,8 @@ def _methods(results: Results) -> Iterator[str]:
 
 
 def _notes(results: Results) -> Iterator[Block]:
-    notes = [notice["message"] for notice in results.summary.get("notices", ()) if notice["level"] != "caution"]
-    if notes:
+    notices = results.summary.get("notices", ())
+    if notes := condensed(notice["message"] for notice in notices if notice["level"] != "caution"):
         yield Items(notes, folded=f"Show the {len(notes):,} notes" if len(notes) > 20 else "")
 
 

@@ -67,6 +67,7 @@ def compare_survival(
     notices: list[Notice] = []
     for endpoint in endpoints:
         tables, said = _analyse(endpoint, groups, choices)
+        notices += _unknown(endpoint, groups.index, clinical)
         pieces.append(all_keyed(tables, endpoint=endpoint.name))
         notices += said
     tables = stacked(pieces)
@@ -178,13 +179,18 @@ def _caveat(event: np.ndarray, members: dict[str, np.ndarray], has_cox: bool) ->
     return " ".join(sentences)
 
 
+def _unknown(endpoint: Endpoint, samples: pd.Index, clinical: Clinical) -> Iterator[Notice]:
+    """Who lacks follow-up, unless they are just those whom reading the clinical table has counted."""
+    missing = samples.difference(endpoint.data.index)
+    if len(missing) and set(missing) != set(clinical.other.index.difference(endpoint.data.index)):
+        who = f"{len(missing):,} of {len(samples):,} patients"
+        yield Notice(f"{endpoint.title}: follow-up is unknown for {who}, who are left out.")
+
+
 def _notices(
     title: str, tables: dict[str, pd.DataFrame], caveat: str, withheld: list[str], adjusted: Adjustment
 ) -> Iterator[Notice]:
     overall = tables["survival_tests"].iloc[0]
-    if missing := overall["n_missing"]:
-        everyone = missing + overall["n_patients"]
-        yield Notice(f"{title}: follow-up is unknown for {missing} of {everyone} patients, who are left out.")
     if caveat:
         yield Notice(f"{title}: {caveat}", "caution")
     yield from (Notice(f"{title}: {sentence}") for sentence in withheld)

@@ -16,7 +16,7 @@ from omitype.methods.consensus.levels import COST_PER_SUBTYPE, DISTINCT, MIN_STA
 # Each column of the evidence, with its title and any threshold.
 MEASURES = {
     "score": ("Modularity, less its cost", None),
-    "stability": ("Weakest subtype's stability", MIN_STABILITY),
+    "stability": ("Weakest group's recovery", MIN_STABILITY),
     "distance": ("Closest pair's distance", DISTINCT),
     "gain": ("Gain over one cloud", None),
 }
@@ -46,8 +46,9 @@ def evidence_charts(tables: Tables) -> Iterator[Chart]:
             "Evidence for the number of subtypes",
             "The best division into each number of groups. Modularity is how well it keeps neighbouring patients "
             f"together, and each group costs {COST_PER_SUBTYPE}. The choice is the finest division up to that peak "
-            "whose weakest group is stable (above the dashed line), unless the groups of another all lie well apart "
-            "(above the dashed line, in standard deviations) and hold no more structure. The number used is shaded.",
+            "whose weakest group is recovered in subsamples (above the dashed line), unless the groups of another all "
+            "lie well apart (above the dashed line, in standard deviations) and hold no more structure. The number "
+            "used is shaded. These are trial divisions, so their recovery is not the stability of the final subtypes.",
             partial(_evidence, tables["k_evidence"].sort_values("k")),
         )
 

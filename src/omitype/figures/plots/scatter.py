@@ -13,6 +13,7 @@ from omitype.figures.text import MINUS
 
 LAYOUTS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP"}
 _CALLS = {"none": "#c9ced3", "down": "#6f9fcd", "up": "#d9776f"}
+_NAMED = {"none": GREY, "down": DOWN, "up": UP}
 
 
 def draw_embedding(axes: Axes, embedding: pd.DataFrame, layout: str, colours: Colours) -> None:
@@ -29,17 +30,20 @@ def draw_embedding(axes: Axes, embedding: pd.DataFrame, layout: str, colours: Co
 
 
 def draw_volcano(axes: Axes, points: pd.DataFrame, most_names: int = 5) -> None:
-    """One subtype's rows of `volcano` in one omics. Of the `labelled` ones, the highest on each side are named."""
-    size = points["difference"].abs()
-    reach = max(min(size.max(), 2 * size[(points["call"] != "none") | (size <= size.quantile(0.9))].max()), 1e-6)
-    x, y, calls = points["difference"].clip(-reach, reach), points["minus_log10_p"], points["call"]
-    axes.set(xlim=(-1.12 * reach, 1.12 * reach), ylim=(0, max(y.max(), 2) * 1.14), ylabel=f"{MINUS}log₁₀ p")
-    for call, colour in _CALLS.items():
-        add_points(axes, x[calls == call], y[calls == call], colour, 1.9, rasterized=len(points) > MOST_DOTS)
-    ranks = y.where(points["labelled"].astype(bool)).groupby(calls, observed=True).rank("first", ascending=False)
-    named = (ranks <= most_names).to_numpy()
-    for call, colour in (("up", UP), ("down", DOWN)):
-        add_points(axes, x[named & (calls == call)], y[named & (calls == call)], colour, 2.6, zorder=3)
+    """One subtype's rows of `volcano` in one omics. Of the `labelled` ones, the highest on each side are named.
+
+    An outlier is a diamond at the edge of the scale.
+    """
+    difference, height, calls = points["difference"], points["minus_log10_p"], points["call"]
+    reach, top = max(_extent(difference.abs(), points), 1e-6), max(_extent(height, points), 2)
+    x, y = difference.clip(-reach, reach), height.clip(upper=top)
+    axes.set(xlim=(-1.15 * reach, 1.15 * reach), ylim=(0, 1.2 * top), ylabel=f"{MINUS}log₁₀ p")
+    ranks = height.where(points["labelled"].astype(bool)).groupby(calls, observed=True).rank("first", ascending=False)
+    named, beyond = ranks <= most_names, (x != difference) | (y != height)
+    for (is_named, is_beyond, call), dots in x.groupby([named, beyond, calls], observed=True):
+        colour, size = (_NAMED[call], 2.6) if is_named else (_CALLS[call], 1.9)
+        style = {"marker": "D" if is_beyond else "o", "zorder": 2 + is_named + (call != "none") / 2}
+        add_points(axes, dots, y[dots.index], colour, size + 0.5 * is_beyond, rasterized=len(x) > MOST_DOTS, **style)
     places = np.column_stack([x, y])
     name_dots(axes, x, y, map(_stands_for, points["feature"], points["n_features"]))
     name_points(axes, places[named], list(points["feature"][named]), places)
@@ -47,6 +51,16 @@ def draw_volcano(axes: Axes, points: pd.DataFrame, most_names: int = 5) -> None:
 
 def _stands_for(feature: object, n_features: int) -> str:
     return f"{feature}\nand {n_features - 1:,} more here" if n_features > 1 else str(feature)
+
+
+def _extent(values: pd.Series, points: pd.DataFrame) -> float:
+    """How far an axis must reach, leaving out only what would squeeze the bulk of the features and markers."""
+    is_marker = (points["call"] != "none").to_numpy()
+    weights = points["n_features"].to_numpy(int)
+    parts = np.repeat(values, weights), np.repeat(values[is_marker], weights[is_marker])
+    bulk = max(np.quantile(part, 0.95, method="lower") for part in parts if len(part))
+    kept = values[values <= np.where(is_marker, 4, 2) * bulk].max()
+    return float(kept if 0 < 1.5 * kept < values.max() else values.max())
 
 
 def draw_concordance(axes: Axes, markers: pd.DataFrame, colour: str, reach: float) -> None:
