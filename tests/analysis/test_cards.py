@@ -55,14 +55,14 @@ def test_equal_outcomes_are_not_ranked_and_few_events_are_owned_up_to():
 
 
 def test_a_card_names_the_planted_markers_and_no_noise():
-    rng = np.random.default_rng(0)
-    views = {name: pd.DataFrame(rng.normal(size=(120, 30)), LABELS.index).add_prefix(name) for name in ("x", "noise")}
+    alike = np.tile(np.random.default_rng(0).normal(size=(40, 30)), (3, 1))
+    views = {name: pd.DataFrame(alike.copy(), LABELS.index).add_prefix(name) for name in ("x", "noise")}
     views["x"].loc[LABELS == "A", "x3"] += 4
     views["x"].loc[LABELS == "A", "x7"] -= 6
     views["noise"] = views["noise"].iloc[:81]
     tables = analysis.find_markers(analysis.labelled_omics(Cohort(views), LABELS)).tables
     cards = cards_of(tables)
-    assert [line.split(",")[0] for line in said(cards, "Markers in x", "A")] == ["Higher x3", "Lower x7"]
+    assert said(cards, "Markers in x", "A") == ["Higher x3", "Lower x7"]
     assert said(cards, "Markers in x", "B") == said(cards, "Markers in noise", "A") == ["No clear marker"]
     assert said(cards, "Markers in noise", "C") == ["Too few patients have it"]
     assert [trait.label for trait in cards.traits] == ["Markers in noise", "Markers in x"]
