@@ -58,7 +58,7 @@ def test_every_table_and_column_is_documented(findings):
     rows = dict(re.findall(r"^\| `(\w+)` \|(.*)$", page, re.MULTILINE))
     shared = {
         "test columns": "`statistic` `df` `p` `p_is_bound` `p_chi2` `n_permutations`",
-        "contrast columns": "`difference` `auc` `t` `p` `fdr` `direction`",
+        "contrast columns": "`difference` `auc` `t` `p` `p_welch` `fdr` `direction`",
         "as in `survival_curves`": rows["survival_curves"],
     }
     for name, table in findings.tables.items():
