@@ -2,6 +2,7 @@
 
 python -m benchmarks.biology.pathways known
 python -m benchmarks.biology.pathways shuffled --shuffles 60
+python -m benchmarks.biology.pathways intruder --shuffles 20
 python -m benchmarks.biology.pathways peers      (needs gseapy and decoupler)
 python -m benchmarks.biology.pathways figures --out FOLDER
 """
@@ -78,6 +79,26 @@ def shuffled(arguments):
         print(name, pd.DataFrame({"any": any_found, "mean": found.mean()}).T.round(3).to_string(), sep="\n", flush=True)
 
 
+def intruder(arguments):
+    """How often a sixth of the patients, taken at random from the real subtypes, get a finding as a further one."""
+    for name in arguments.cohorts:
+        cohort, labels = published(name)
+        rows = []
+        for seed in range(arguments.shuffles):
+            mixed = labels.mask(np.random.default_rng(seed).permutation(len(labels)) % 6 == 0, "random")
+            tables = {key: table for key, table in described(cohort, mixed, seed=seed).items() if "subtype" in table}
+            own = {key: table[table["subtype"] == "random"] for key, table in tables.items()}
+            rows.append(
+                {
+                    "gsea": (own["gsea"]["fdr"] < MAX_FDR).any(),
+                    "over-representation": len(own["pathways"]) > 0,
+                    "activities": (own["pathway_activity_tests"]["fdr_subtype"] < MAX_FDR).any(),
+                    "hubs": own["network_subtypes"]["n_hubs"].any(),
+                }
+            )
+        print(name, f"of {len(rows)}:", pd.DataFrame(rows).sum().to_dict(), flush=True)
+
+
 def ranked(cohort, labels, collections=tuple(BUNDLED)):
     """The expression of the genes that are in a set, and every test of it."""
     expression = analysis.find_expression(analysis.labelled_omics(cohort, labels))
@@ -126,7 +147,7 @@ def figures(arguments):
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (known, shuffled, peers, figures)}
+    checks = {check.__name__: check for check in (known, shuffled, intruder, peers, figures)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("check", choices=checks)
     parser.add_argument("--cohorts", nargs="+", default=COHORTS)

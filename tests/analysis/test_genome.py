@@ -182,3 +182,24 @@ def test_the_section_leads_with_what_was_planted():
     assert "is highest in A (" in finding.text
     assert "BRAF in A; TP53 and gain of 20q in B." in finding.text
     assert [faults(figures.draw(name, tables)) for name in ("burden", "copy_number")] == [[], []]
+
+
+def test_a_rodents_copy_number_is_not_placed_on_human_arms():
+    mouse = knowledge.table("orthologs_mouse")["mouse"].drop_duplicates()[:600:2].tolist()
+    bins = [f"chr{chrom}:{at}000001-{at + 1}000000" for chrom in range(1, 20) for at in range(1, 6)]
+    for columns in (mouse, bins):
+        tables, findings = described({"cnv": ratios(columns, np.arange(len(columns)) < 20), "mutation": mutations()})
+        assert "arms" not in tables
+        assert "fraction_altered" not in tables["burden"]
+        assert any("cannot be placed on the human genome" in notice.message for notice in findings.notices)
+
+
+def test_the_finding_names_genes_beside_their_ids_and_no_subtype_of_two_patients():
+    values = mutations().rename(columns={"TP53": "ENSG00000141510"})
+    values.iloc[-2:, :400] = 1
+    labels = LABELS.mask(np.arange(90) >= 88, "tiny")
+    context = Context(Cohort({"mutation": values}), Subtyping(labels.to_frame("subtype")), None, load_settings(jobs=1))
+    context.tables.update(find_markers(context.omics).tables)
+    finding = next(iter(GENOME.sections[0].build(Results(context.tables | describe_genome(context).tables, {}))))
+    assert "highest in A (" in finding.text
+    assert "ENSG00000141510 (TP53) in B" in finding.text

@@ -144,3 +144,16 @@ def test_a_long_term_is_drawn_in_full(name):
     figure = figures.draw(name, planted())
     assert LONG in " ".join(text.get_text() for text in figure.texts)
     assert faults(figure) == []
+
+
+def test_a_set_that_one_subtype_has_is_not_named_as_lacking_in_the_others():
+    labels = pd.Series(np.repeat(["A", "B", "C"], 40), [f"P{i:03}" for i in range(120)])
+    values = np.random.default_rng(0).normal(size=(120, 300))
+    values[:40, :30] += 3
+    tables = tables_of(pd.DataFrame(values, labels.index, FEATURES), labels=labels)
+    found = tables["gsea"].query("fdr < 0.05 and subtype != 'A'")
+    assert found.query("direction == 'down'")["own"].tolist() == [False] * 4
+    assert len(found.query("direction == 'up'")) <= 1  # The 18 sets at rest are no higher for their lack.
+    digest = tables["pathway_subtypes"].set_index("subtype")
+    assert digest["up"]["A"].startswith("set ")
+    assert digest["down"].tolist() == ["", "", ""]

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from omitype import Cohort
 from omitype.analysis.microenvironment.admixture import explained_share
 from omitype.analysis.microenvironment.scores import markers
 from omitype.analysis.microenvironment.topic import MICROENVIRONMENT
@@ -78,3 +81,20 @@ def test_the_share_explained_is_the_planted_one(share, seed):
     z[:, :100] += np.sqrt(share) * covariate[:, None]
     z[:, 100:] += 2 * np.sqrt(1 - share) * first[:, None]
     assert explained_share(z, covariate[:, None], first, first.astype(int)) == pytest.approx(share, abs=0.04)
+
+
+def test_a_subtype_of_bright_arrays_is_rich_in_no_cell_type():
+    table, labels = patients([*markers()["gene"].unique(), *some_genes(200)])
+    table.loc[labels == "A"] += 2
+    tables, _, findings = shown(MICROENVIRONMENT, context_of(table, labels))
+    assert tables["cell_tests"].query("subtype == 'A'")["fdr_subtype"].max() < 0.001
+    assert not tables["cell_tests"]["significant"].any()
+    assert findings == []
+
+
+@pytest.mark.parametrize(("name", "is_scored"), [("view", True), ("m_values", False), ("EPIC", False)])
+def test_a_table_that_names_no_layer_is_taken_as_expression_with_a_notice(name, is_scored):
+    table, labels = patients([*FIBROBLASTS, *some_genes(60)])
+    findings = MICROENVIRONMENT.analyse(replace(context_of(table, labels), cohort=Cohort({name: table})))
+    assert ("cell_scores" in findings.tables) == is_scored
+    assert ["taken as expression" in notice.message for notice in findings.notices] == [True] * is_scored

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from omitype.analysis.contrasts import subtype_fdr
 from omitype.analysis.score_tests import compare_scores
 from omitype.core.labels import as_groups
 
@@ -29,3 +30,11 @@ def test_scores_with_ties_and_gaps_are_tested_as_scipy_does(seed, k):
         assert row.auc == pytest.approx(wilcoxon.statistic / inside.sum() / (~inside).sum())
         assert (row.n, row.median) == (inside.sum(), values[inside].median())
         assert row.z == pytest.approx((values[inside].mean() - values.mean()) / values.std())
+
+
+def test_other_subtypes_findings_let_no_chance_one_through():
+    p = np.concatenate([np.full(30, 1e-6), [0.02], np.linspace(0.2, 1, 9)])
+    plain, adjusted = stats.false_discovery_control(p), subtype_fdr(p, np.repeat(["real", "none"], [30, 10]))
+    assert plain[30] < 0.05
+    assert adjusted[30] == pytest.approx(0.2)
+    assert adjusted[:30] == pytest.approx(plain[:30])

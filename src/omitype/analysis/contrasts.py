@@ -43,7 +43,7 @@ class GroupStatistics:
     nmi: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray, group: np.ndarray, k: int) -> "GroupStatistics":
+    def of(cls, values: np.ndarray, group: np.ndarray, k: int, *, with_nmi: bool = True) -> "GroupStatistics":
         """Summarise patients x features, skipping missing values."""
         by_feature = np.ascontiguousarray(values.T, dtype=np.float32)
         gaps = np.isnan(by_feature)
@@ -60,7 +60,9 @@ class GroupStatistics:
         raw_squares = np.square(shifted, out=shifted) @ members
         squares = raw_squares - n * mean**2
         squares[squares < 1e-12 * raw_squares] = 0
-        return cls(sizes, n, mean + origin, squares, *_rank_summaries(by_feature, gaps, group, k))
+        ranks, cell, rank_sum = _ranks(by_feature, gaps, group, k)
+        nmi = _nmi(ranks, cell, gaps, k) if with_nmi else np.full(len(n), np.nan)
+        return cls(sizes, n, mean + origin, squares, rank_sum, nmi)
 
     @classmethod
     def joined(cls, blocks: list["GroupStatistics"]) -> "GroupStatistics":
@@ -85,6 +87,11 @@ class GroupStatistics:
         """The chance that a patient of this group has a higher value than one of the rest; ties count half."""
         n = self.n[:, index]
         return (self.rank_sum[:, index] - n * (n + 1) / 2) / np.maximum(n * (self.n.sum(axis=1) - n), 1)
+
+    def rank_sum_z(self) -> np.ndarray:
+        """Features x groups: Wilcoxon's z against the rest. Ties would lessen the variance, so this errs safely."""
+        n, total = self.n, self.n.sum(axis=1, keepdims=True)
+        return (self.rank_sum - n * (total + 1) / 2) / np.sqrt(np.maximum(n * (total - n), 1) * (total + 1) / 12)
 
     def against_rest(self, index: int) -> pd.DataFrame:
         """One row per feature, with the columns of the `markers` table. Untestable features have no `auc`."""
@@ -137,15 +144,27 @@ def student_t(first: Moments, second: Moments) -> np.ndarray:
     return np.where(first.well_measured & second.well_measured, t, np.nan)
 
 
-def rank_sum_z(values: np.ndarray, group: np.ndarray, k: int) -> np.ndarray:
-    """Features x groups: Wilcoxon's z of each group against the rest, in patients x features without gaps.
+def against_rest_weights(group: np.ndarray) -> np.ndarray:
+    """Patients x groups: the weights that give each group's mean less that of the rest."""
+    members = np.eye(group.max() + 1)[group]
+    return members / members.sum(axis=0) - (1 - members) / (1 - members).sum(axis=0)
 
-    Ties would lessen the variance, so leaving them out errs on the safe side.
+
+def subtype_fdr(p: np.ndarray, subtype: np.ndarray, family: np.ndarray | int = 0) -> np.ndarray:
+    """The FDR over all the tests, but no less than the smallest that the subtype has alone, in any one `family`.
+
+    Otherwise the real findings of other subtypes would let chance ones through for a subtype that has none.
     """
-    by_feature = np.ascontiguousarray(values.T, dtype=np.float32)
-    rank_sum = _ranks(by_feature, np.isnan(by_feature), group, k)[2]
-    n, total = np.bincount(group, minlength=k), len(group)
-    return (rank_sum - n * (total + 1) / 2) / np.sqrt(np.maximum(n * (total - n), 1) * (total + 1) / 12)
+    tests = pd.DataFrame({"p": p, "subtype": subtype, "family": family})
+    alone = tests.groupby(["subtype", "family"])["p"].transform(fdr)
+    return np.maximum(fdr(p), alone.groupby(tests["subtype"]).transform("min").to_numpy(float))
+
+
+def correlation_p(r: np.ndarray, df: np.ndarray) -> np.ndarray:
+    """One-sided p that Pearson's r is above 0."""
+    from scipy.special import stdtr
+
+    return stdtr(df, -r * np.sqrt(df / np.maximum(1 - r**2, 1e-12)))
 
 
 def two_sided_p(z: np.ndarray) -> np.ndarray:
@@ -200,14 +219,11 @@ def _ranks(
     return ranks, cell, rank_sum
 
 
-def _rank_summaries(
-    by_feature: np.ndarray, gaps: np.ndarray, group: np.ndarray, k: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each group's sum of mid-ranks, and the NMI between the groups and k equally filled bins of the ranks."""
-    n_features, n = by_feature.shape
-    ranks, cell, rank_sum = _ranks(by_feature, gaps, group, k)
+def _nmi(ranks: np.ndarray, cell: np.ndarray, gaps: np.ndarray, k: int) -> np.ndarray:
+    """The NMI between the groups and k equally filled bins of the ranks."""
+    n_features, n = ranks.shape
     known = np.maximum(n - gaps.sum(axis=1, keepdims=True), 1)
     bins = np.minimum(((ranks - 0.5) * (k / known)).astype(np.intp), k - 1)
     counts = np.bincount((cell * k + bins).ravel(), minlength=n_features * (k + 1) * k).reshape(-1, k + 1, k)[:, :k]
     comparable = (np.count_nonzero(counts.sum(axis=2), axis=1) > 1) & (known[:, 0] >= n / 2)
-    return rank_sum, np.where(comparable, normalised_mutual_information(counts), np.nan)
+    return np.where(comparable, normalised_mutual_information(counts), np.nan)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.omics import LabelledOmics, z_scores
+from omitype.analysis.omics import LabelledOmics, blocks, z_scores
 
 MIN_GENES = 50
 NO_EXPRESSION = (
@@ -64,6 +64,15 @@ class GeneTable:
         """As `values`, with each gene as `z_scores`."""
         values = self.values(genes)
         return pd.DataFrame(z_scores(values.to_numpy()), index=values.index, columns=values.columns)
+
+    def weighted_sums(self, weights: pd.DataFrame) -> pd.DataFrame:
+        """Patients x columns of `weights`, whose rows are measured genes: sums of z-scores, with 0 for a gap."""
+        positions, factors = self.positions[weights.index].to_numpy(), weights.to_numpy(np.float32)
+        sums = np.zeros((len(self.groups), weights.shape[1]))
+        for block in blocks(len(positions), len(sums)):
+            z = z_scores(self.omics.take(positions[block]))
+            sums += np.where(np.isnan(z), np.float32(0), z) @ factors[block]
+        return pd.DataFrame(sums, self.groups.index, weights.columns)
 
 
 def find_expression(omics: Sequence[LabelledOmics]) -> GeneTable | None:

@@ -27,7 +27,7 @@ MAX_Z = 3
 Layer = Literal["mrna", "protein", "mirna", "methylation", "copy_number", "mutation", "other", "unknown"]
 # The first that matches an omics' name holds, so "mirna_expression" is not mRNA, nor "phosphoproteome" protein.
 _LAYER_NAMES: dict[Layer, str] = {
-    "methylation": r"meth|dnam|cpg|450k|[wr][gr]bs",
+    "methylation": r"meth|dnam|cpg|(27|[48]50)k|[wr][gr]bs|(?<![a-z])(m[-_ ]?val|epic(?![a-z]))",
     "mirna": r"mi(cro)?[-_ ]?rna|(?<![a-z])mirs?(?![a-z])",
     "other": r"phos|acetyl|glyco|ubiq|atac|chip[-_ ]?seq|crispr|rnai|shrna|depend|splic|mutat|drug",
     "protein": r"prot|rppa",
@@ -121,14 +121,14 @@ class LabelledOmics:
     @cached_property
     def statistics(self) -> GroupStatistics:
         """Every feature summarised within each subtype."""
-        group, k, width = codes(self.groups), len(self.subtypes), max(1, _BLOCK_CELLS // len(self._rows))
+        group, k = codes(self.groups), len(self.subtypes)
         scale, depth = self.scale, self.depth
 
-        def summarise(start: int) -> GroupStatistics:
-            return GroupStatistics.of(scale.apply(self._values[self._rows, start : start + width], depth), group, k)
+        def summarise(block: slice) -> GroupStatistics:
+            return GroupStatistics.of(scale.apply(self._values[self._rows, block], depth), group, k)
 
-        starts = range(0, len(self.features), width)
-        return GroupStatistics.joined(map_tasks(summarise, starts, f"Markers in {self.name}"))
+        pieces = map_tasks(summarise, blocks(len(self.features), len(group)), f"Markers in {self.name}")
+        return GroupStatistics.joined(pieces)
 
     def take(self, features: np.ndarray | slice) -> np.ndarray:
         """Patients x the features at these positions, on the analysis scale. Missing values are NaN."""
@@ -191,6 +191,12 @@ def joined_groups(omics: Iterable[LabelledOmics]) -> pd.Series:
     """The subtype of each patient who has any of these omics."""
     groups = pd.concat([each.groups.astype(object) for each in omics])
     return as_groups(groups[~groups.index.duplicated()])
+
+
+def blocks(n_features: int, n_patients: int) -> list[slice]:
+    """The features, a few at a time."""
+    width = max(1, _BLOCK_CELLS // n_patients)
+    return [slice(start, start + width) for start in range(0, n_features, width)]
 
 
 def z_scores(values: np.ndarray) -> np.ndarray:

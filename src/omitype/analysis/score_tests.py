@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.contrasts import MIN_PATIENTS
+from omitype.analysis.contrasts import MIN_PATIENTS, subtype_fdr
 from omitype.analysis.permutation import fdr, never_zero
 from omitype.core.labels import codes, restricted
 
 SCORE_TEST_METHODS = (
     "Scores were compared between subtypes by the Kruskal-Wallis test, and each subtype with the rest by the Wilcoxon "
-    "rank-sum test."
+    "rank-sum test. The FDR of the latter was over all scores and subtypes, and no less than the smallest within the "
+    "subtype alone."
 )
 
 
@@ -28,7 +29,7 @@ def compare_scores(scores: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
     - Of the subtype: `n`, `mean`, `median`, `z` (its mean, in standard deviations from everyone's) and `auc`.
     - Of the score: `effect` (the share of the ranks' variance that lies between subtypes), and the Kruskal-Wallis
       `p`, with its `fdr` over the scores.
-    - Of the subtype against the rest: the Wilcoxon `p_subtype`, with its `fdr_subtype` over all the rows. Both are
+    - Of the subtype against the rest: the Wilcoxon `p_subtype`, with its `fdr_subtype` by `subtype_fdr`. Both are
       missing if either side has under `MIN_PATIENTS` values.
     """
     from scipy.special import chdtrc
@@ -62,6 +63,6 @@ def compare_scores(scores: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
         "p": p,
         "fdr": fdr(p),
         "p_subtype": p_subtype,
-        "fdr_subtype": fdr(p_subtype),
+        "fdr_subtype": subtype_fdr(p_subtype.ravel(), np.indices(n.shape)[1].ravel()).reshape(n.shape),
     }
     return pd.DataFrame({name: np.broadcast_to(column, n.shape).ravel() for name, column in columns.items()})

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.contrasts import MAX_FDR, GroupStatistics, t_test
+from omitype.analysis.contrasts import MAX_FDR, GroupStatistics, correlation_p, t_test
 from omitype.analysis.omics import LabelledOmics, z_scores
 from omitype.analysis.permutation import fdr, never_zero
 from omitype.core.labels import codes
@@ -50,13 +50,9 @@ def judged(links: pd.DataFrame, sign: int) -> pd.DataFrame:
     sign
         1 if expression should rise with the cause, and -1 if it should fall.
     """
-    from scipy.special import stdtr
-
     lean, df = sign * links["correlation"].to_numpy(), links["df"].to_numpy()
-    with np.errstate(divide="ignore"):
-        p_correlation = stdtr(df, -lean * np.sqrt(df / (1 - lean**2).clip(0)))
     agrees = sign * links["difference"].to_numpy() * links["difference_cause"].to_numpy() > 0
-    weakest = np.maximum(p_correlation, links["p_partner"].to_numpy())  # Both must hold.
+    weakest = np.maximum(correlation_p(lean, df), links["p_partner"].to_numpy())  # Both must hold.
     p = never_zero(np.where(agrees | np.isnan(weakest), weakest, 1))
     adjusted = np.maximum(fdr(p), links["fdr_marker"].to_numpy())
     links = links.assign(p=p, fdr=adjusted)

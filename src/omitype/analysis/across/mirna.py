@@ -9,13 +9,12 @@ import pandas as pd
 from omitype.analysis.across.links import against_rest, judged, paired_rows, within_subtypes
 from omitype.analysis.contrasts import GroupStatistics
 from omitype.analysis.expression import GeneTable
-from omitype.analysis.omics import LabelledOmics, z_scores
+from omitype.analysis.omics import LabelledOmics
 from omitype.core import knowledge
 from omitype.core.labels import codes
 
 MIN_TARGETS = 10
 N_TARGETS_NAMED = 5
-_BLOCK_CELLS = 500_000
 # As miRBase or HGNC write them: hsa-miR-200b-3p, hsa-mir-9-1, hsa.let.7a, MIR21 or MIRLET7A1. A star is no match.
 _NAME = re.compile(r"(?:hsa\W?)?(?:mir\W?)?(mir|let)\W?(\d+)([a-z]?)(?:\W?\d)??(?:\W([35]p))?")
 
@@ -70,12 +69,7 @@ def target_scores(expression: GeneTable, members: pd.DataFrame) -> pd.DataFrame:
     """
     inside = members.to_numpy(np.float32)
     weights = inside / inside.sum(axis=0) - (1 - inside) / (1 - inside).sum(axis=0)
-    positions, groups = expression.positions[members.index].to_numpy(), expression.groups
-    scores, step = np.zeros((len(groups), members.shape[1])), max(_BLOCK_CELLS // len(groups), 1)
-    for block in (slice(start, start + step) for start in range(0, len(positions), step)):
-        z = z_scores(expression.omics.take(positions[block]))
-        scores += np.where(np.isnan(z), np.float32(0), z) @ weights[block]
-    return pd.DataFrame(scores, groups.index, members.columns)
+    return expression.weighted_sums(pd.DataFrame(weights, members.index, members.columns))
 
 
 def mirna_links(
@@ -91,7 +85,7 @@ def mirna_links(
     values = scores[pairs["term"]].to_numpy(np.float32)
     correlation, df = within_subtypes(values[rows], mirna.take(positions)[mirna_rows], group)
     linked = pd.DataFrame({"cause": mirna.features[positions], "targets": pairs["term"].to_numpy()}, dtype=object)
-    statistics = GroupStatistics.of(values, codes(own.groups), len(own.subtypes))
+    statistics = GroupStatistics.of(values, codes(own.groups), len(own.subtypes), with_nmi=False)
     contrasts = against_rest(statistics, own.subtypes, linked.assign(correlation=correlation, df=df))
     names = {"feature": "cause", "difference": "difference_cause"}
     return judged(markers[["subtype", "fdr_marker", *names]].rename(columns=names).merge(contrasts), -1)

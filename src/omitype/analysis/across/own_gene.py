@@ -7,9 +7,7 @@ from omitype.analysis.across.links import against_rest, judged, paired_rows, sur
 from omitype.analysis.expression import GeneTable
 from omitype.analysis.genome.loci import CopyNumber
 from omitype.analysis.markers.rule import is_sizeable
-from omitype.analysis.omics import LabelledOmics
-
-_BLOCK_CELLS = 500_000
+from omitype.analysis.omics import LabelledOmics, blocks
 
 
 def copy_number_pairs(expression: GeneTable, copy_number: CopyNumber) -> pd.Series:
@@ -36,8 +34,7 @@ def own_gene_links(
     rows, cause_rows, group = paired_rows(own, cause)
     genes, features = expression.positions[candidates.index].to_numpy(), candidates.to_numpy()
     correlation, df = np.empty((2, len(genes)))
-    step = max(_BLOCK_CELLS // len(rows), 1)
-    for block in (slice(start, start + step) for start in range(0, len(genes), step)):
+    for block in blocks(len(genes), len(rows)):
         pair = own.take(genes[block])[rows], cause.take(features[block])[cause_rows]
         correlation[block], df[block] = within_subtypes(*pair, group)
     linked = pd.DataFrame({"gene": candidates.index, "cause": cause.features[features]}, dtype=object)

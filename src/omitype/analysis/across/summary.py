@@ -19,8 +19,8 @@ N_NAMED = 5
 N_DRAWN = 4
 N_EXPLAINED = 3
 ADVICE = (
-    f"Supply expression by human gene, and for {MIN_SHARED} or more of the same patients copy number, methylation by "
-    "gene, or miRNAs by name."
+    f"Supply expression by human gene, and for {MIN_SHARED} or more of the same patients human copy number, "
+    "methylation by gene, or miRNAs by name."
 )
 _TESTS = ["direction", "difference", "difference_cause", "correlation", "p", "fdr", "significant"]
 _Tables = dict[str, pd.DataFrame]

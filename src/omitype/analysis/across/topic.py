@@ -70,12 +70,13 @@ def _gene_finding(links: pd.DataFrame, cause: str) -> str:
 
 
 def _coverage(row: Any) -> str:
-    matched = f"{count(row.n_matched)} of the {count(row.n_measured)}"
+    matched = "All" if row.n_matched == row.n_measured else f"{count(row.n_matched)} of the"
     if row.layer == "mirna":
         what = f"features of {row.omics} have {MIN_TARGETS} or more known targets in {row.expression}"
     else:
         what = f"genes of {row.expression} are measured in {row.omics}"
-    return f"{matched} {what}, and {count(row.n_tested)} of those were tested, as leading markers of a subtype."
+    tested = f"{count(row.n_tested)} of those were tested, as leading markers of a subtype"
+    return f"{matched} {count(row.n_measured)} {what}, and {tested}."
 
 
 def _by_subtype(results: Results) -> Table:

@@ -13,7 +13,7 @@ from omitype.figures.chart import colours_of, where
 from omitype.figures.text import number, percent
 from omitype.report.blocks import Results
 from omitype.report.cards import Line, Trait
-from omitype.report.wording import cell_text
+from omitype.report.wording import cell_text, feature_name
 
 _N_MARKERS, _N_SETS = 3, 2
 _TOO_FEW = Line("", "Too few patients have it")
@@ -69,7 +69,10 @@ def alterations(results: Results) -> Iterator[Trait]:
 
 def _shares(rows: list[Any]) -> str:
     leading = sorted(rows, key=lambda row: row.rank)[:_N_MARKERS]
-    return ", ".join(f"{row.feature} ({percent(row.share)}; others {percent(row.share_rest)})" for row in leading)
+    return ", ".join(
+        f"{feature_name(row.feature, row.gene)} ({percent(row.share)}; others {percent(row.share_rest)})"
+        for row in leading
+    )
 
 
 def genome(results: Results) -> Iterator[Trait]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from omitype.analysis.context import Context
-from omitype.analysis.contrasts import MAX_FDR, MIN_AUC
+from omitype.analysis.contrasts import MAX_FDR, MIN_AUC, against_rest_weights, two_sided_p
 from omitype.analysis.drugs.ridge import Ridge, fit_ridge
 from omitype.analysis.expression import MIN_GENES, NO_EXPRESSION, GeneTable
 from omitype.analysis.findings import Findings, stacked
@@ -25,7 +25,6 @@ MIN_CORRELATION = 0.3
 MIN_DIFFERENCE = 0.2
 N_PER_PATIENT = 200
 _MOST_NAMED = 5
-_BLOCK_CELLS = 2_000_000
 
 
 def shared_profiles(screen: DrugScreen, expression: GeneTable) -> pd.DataFrame:
@@ -53,9 +52,9 @@ def find_drug_response(context: Context) -> Findings:
         return Findings(skipped={"drugs": NO_EXPRESSION})
     lines = shared_profiles(screen, expression)
     responses = screen.responses.loc[:, (screen.responses.count() >= MIN_LINES) & (screen.responses.nunique() > 1)]
-    similarity = _similarity(expression, lines)
-    members = np.eye(len(expression.omics.subtypes))[codes(expression.groups)]
-    contrasts = similarity.T @ (members / members.sum(axis=0) - (1 - members) / (1 - members).sum(axis=0))
+    # Patients x lines. Each side is standardised by itself, since their platforms differ.
+    similarity = expression.weighted_sums(lines.T).to_numpy() / lines.shape[1]
+    contrasts = similarity.T @ against_rest_weights(codes(expression.groups))
     z = lines.to_numpy(float)
     ridge = fit_ridge(z @ z.T / z.shape[1], responses.to_numpy(float), contrasts, PENALTY)
     models = _validated(screen, responses, ridge.held_out)
@@ -73,16 +72,6 @@ def find_drug_response(context: Context) -> Findings:
         tables["drug_predictions"] = patient_table(expression.groups, predicted[leading[:N_PER_PATIENT]].round(4))
         tables["drug_subtypes"] = _named(tests)
     return Findings(stacked([tables]), screen.notices)
-
-
-def _similarity(expression: GeneTable, lines: pd.DataFrame) -> np.ndarray:
-    """Patients x lines. Each side is standardised by itself, since their platforms differ."""
-    kernel = np.zeros((len(expression.groups), len(lines)))
-    width = max(1, _BLOCK_CELLS // len(kernel))
-    for start in range(0, lines.shape[1], width):
-        block = lines.iloc[:, start : start + width]
-        kernel += np.nan_to_num(expression.z(block.columns).to_numpy()) @ block.to_numpy().T
-    return kernel / lines.shape[1]
 
 
 def _validated(screen: DrugScreen, responses: pd.DataFrame, held_out: np.ndarray) -> pd.DataFrame:
@@ -106,14 +95,12 @@ def _by_subtype(
     predicted: pd.DataFrame, groups: pd.Series, differences: np.ndarray, noise: np.ndarray, screen: DrugScreen
 ) -> pd.DataFrame:
     """Subtypes differ in any sum of their genes, so a difference must also outweigh the noise in the model."""
-    from scipy.special import ndtr
-
     table = compare_scores(predicted, groups).rename(columns={"score": "drug"})
     table = table[["drug", "subtype", "mean", "auc", "p_subtype", "fdr_subtype"]].assign(
         difference=differences.T.ravel()
     )
     table["z"] = table["difference"] / table["drug"].map(screen.responses.std())
-    table["fdr_model"] = fdr(never_zero(2 * ndtr(-np.abs(differences / np.maximum(noise, 1e-12)).T.ravel())))
+    table["fdr_model"] = fdr(two_sided_p(differences / np.maximum(noise, 1e-12)).T.ravel())
     is_sure = (table["fdr_subtype"] < MAX_FDR) & (table["fdr_model"] < MAX_FDR)
     is_large = (table["z"].abs() >= MIN_DIFFERENCE) & ((table["auc"] - 0.5) * np.sign(table["z"]) >= MIN_AUC - 0.5)
     sensitive = table["drug"].map(screen.drugs["sensitive"]) * table["z"]

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.contrasts import MAX_FDR, MIN_PATIENTS, fisher_p
+from omitype.analysis.contrasts import MAX_FDR, MIN_PATIENTS, fisher_p, subtype_fdr
 from omitype.analysis.genome.loci import CopyNumber, bands
-from omitype.analysis.permutation import fdr
 from omitype.core.labels import codes
 
 MIN_ARM_LOCI = 3
@@ -58,7 +57,8 @@ def _tested(table: pd.DataFrame) -> pd.DataFrame:
     p = np.full(len(table), np.nan)
     p[tested] = fisher_p(hits[tested], n[tested], all_altered[tested], total[tested])
     share_rest = (all_altered - hits) / np.where(total > n, total - n, np.nan)
-    table = table.drop(columns=["all_altered", "total"]).assign(share=hits / n, share_rest=share_rest, p=p, fdr=fdr(p))
+    table = table.drop(columns=["all_altered", "total"]).assign(share=hits / n, share_rest=share_rest, p=p)
+    table["fdr"] = subtype_fdr(p, table["subtype"].to_numpy())
     table["significant"] = (table["fdr"] < MAX_FDR) & (table["share"] > table["share_rest"])
     strength = (table["share"] - table["share_rest"]).round(9) + table["significant"]
     return table.iloc[np.argsort(-strength.to_numpy(), kind="stable")].reset_index(drop=True)

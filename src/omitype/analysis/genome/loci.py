@@ -9,7 +9,7 @@ import pandas as pd
 
 from omitype.analysis.omics import LabelledOmics
 from omitype.cohort.genome import Genome, bin_positions
-from omitype.core import knowledge
+from omitype.core import genes, knowledge
 
 MIN_LOG_RATIO = 0.2
 MIN_FEATURES = 20
@@ -119,9 +119,14 @@ def _place(omics: LabelledOmics, stated: str | None) -> CopyNumber | None:
         spans, named_by = _named_bands(omics.features, build), "bands"
     spans = spans[spans["chrom"] > 0]
     loci = _loci(spans, omics.name_rank, build) if len(spans) else spans
-    if len(loci) < MIN_FEATURES:
+    if len(loci) < MIN_FEATURES or genes.are_of_mouse(omics.features) or (named_by != "genes" and _is_rodent(spans)):
         return None
     return CopyNumber(omics, build, named_by, len(spans), loci)
+
+
+def _is_rodent(spans: pd.DataFrame) -> bool:
+    """A mouse has 19 autosomes and a rat 20, and neither has our arms."""
+    return spans["chrom"].nunique() == spans["chrom"].max() in (19, 20)
 
 
 def _named_bands(features: pd.Index, build: str) -> pd.DataFrame:

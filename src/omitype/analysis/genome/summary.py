@@ -13,11 +13,12 @@ from omitype.analysis.genome.loci import MIN_FEATURES
 from omitype.analysis.omics import LabelledOmics
 from omitype.core.labels import patient_table, subtype_order
 from omitype.core.notices import Notice
+from omitype.report.wording import feature_name
 
 N_NAMED = 5
 _ADVICE = (
-    "Supply mutations (a MAF, or a table of genes) or copy number (segments, or a table of at least "
-    f"{MIN_FEATURES} human genes or bins, not as z-scores)."
+    "Supply mutations (a MAF, or a table of genes) or human copy number (segments, or a table of at least "
+    f"{MIN_FEATURES} genes or bins, not as z-scores)."
 )
 _CLASSES = {
     "nonsense": "Truncating",
@@ -40,6 +41,7 @@ def describe_genome(context: Context) -> Findings:
         columns=["measure", "omics", "unit", "n_patients", "n_features", "n_used", "build", "absolute"]
     )
     notices = tuple(_left_out(mutated, parts[0][0], parts[0][1])) if mutated else ()
+    notices += tuple(_unplaced(context))
     values = pd.concat([values for values, _ in parts], axis="columns").sort_index()
     tables = {"genome_coverage": coverage, "burden": patient_table(context.labels, values)}
     tables["burden_tests"] = burden.burden_tests(values, context.labels, context.seed)
@@ -98,6 +100,15 @@ def _left_out(omics: LabelledOmics, counted: pd.DataFrame, coverage: Mapping[str
         yield Notice(f"{omics.name}: {lacking:,} patients lack too many features to be given a burden.")
 
 
+def _unplaced(context: Context) -> Iterator[Notice]:
+    if not context.copy_number:
+        for omics in (each for each in context.omics if each.layer == "copy_number"):
+            yield Notice(
+                f"{omics.name}: no gains and losses are given, since it is in z-scores or cannot be placed on the "
+                "human genome."
+            )
+
+
 def variant_classes(variants: pd.DataFrame, features: pd.DataFrame, samples: pd.Series) -> pd.DataFrame:
     """The table `oncoprint_classes`, for these patients and these rows of `oncoprint_features`."""
     columns = features.set_index("feature")["column"]
@@ -122,6 +133,7 @@ def _by_subtype(tables: Mapping[str, pd.DataFrame], mutated: str | None) -> pd.D
 
     if mutated and "mutations" in tables:
         genes = tables["mutations"][tables["mutations"]["omics"] == mutated]
+        genes = genes.assign(feature=list(map(feature_name, genes["feature"], genes["gene"])))
         table["mutated"] = leading(genes[genes["direction"] == "up"], "feature")
         table["spared"] = leading(genes[genes["direction"] == "down"], "feature")
     if "arms" in tables:

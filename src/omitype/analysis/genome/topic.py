@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from omitype.analysis.contrasts import MAX_FDR
+from omitype.analysis.contrasts import MAX_FDR, MIN_PATIENTS
 from omitype.analysis.genome import figures
 from omitype.analysis.genome.loci import MIN_LOG_RATIO
 from omitype.analysis.genome.summary import N_NAMED, describe_genome
@@ -17,6 +17,7 @@ from omitype.report.blocks import Block, Details, Finding, Results, Section, Sub
 from omitype.report.wording import cell_text, count, listed
 
 _MOST_ARMS, _MOST_SUBTYPES = 30, 4
+_BEYOND_BURDEN = " A gene is not named if the subtype's burden could account for it, though it may still be a driver."
 
 
 def _median_count(value: float) -> str:
@@ -51,6 +52,8 @@ def _build(results: Results) -> Iterator[Block]:
 def _burden_findings(results: Results) -> Iterator[str]:
     for test in results.rows("burden_tests"):
         medians = results.tables["genome_subtypes"].set_index("subtype")[test.measure]
+        sizes = results.tables["burden"].groupby("subtype")[test.measure].count()
+        medians = medians[medians.index.isin(sizes.index[sizes >= MIN_PATIENTS])]
         if test.fdr < MAX_FDR and medians.max() > medians.min():
             unit = results.rows("genome_coverage", measure=test.measure)[0].unit
             what, show = (
@@ -101,6 +104,7 @@ def _by_subtype(results: Results) -> Table:
         "gained": ("Arms gained", _names),
         "lost": ("Arms lost", _names),
     }
+    allows_for_burden = any(pd.notna(row.share_expected) for row in results.rows("mutations", rank=1))
     shown = {name: column for name, column in columns.items() if name in table and table[name].notna().any()}
     return Table(
         "The genome of each subtype",
@@ -111,7 +115,7 @@ def _by_subtype(results: Results) -> Table:
         ],
         ["genome_subtypes", "burden", "burden_tests"],
         f"Numbers are medians. Up to {N_NAMED} genes or arms are named where they differ from the rest with an FDR "
-        f"below {MAX_FDR}.",
+        f"below {MAX_FDR}.{_BEYOND_BURDEN if allows_for_burden else ''}",
         align="l" + "".join("l" if show is _names else "r" for _, show in shown.values()),
     )
 

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.contrasts import MAX_FDR
+from omitype.analysis.contrasts import MAX_FDR, against_rest_weights
 from omitype.analysis.expression import GeneTable
 from omitype.analysis.findings import Findings, keyed
 from omitype.analysis.known.catalogue import signatures
 from omitype.analysis.microenvironment.scores import IMMUNE, STROMAL
+from omitype.analysis.omics import blocks
 from omitype.analysis.permutation import fdr, never_zero
 from omitype.analysis.score_tests import compare_scores
 from omitype.core.labels import codes
@@ -16,7 +17,6 @@ MIN_GENES = 10
 MIN_AUC = 0.7
 MIN_AGREEMENT, CLOSE_AGREEMENT = 0.75, 0.9
 MIN_CORRELATION = 0.7
-_BLOCK_CELLS = 2_000_000
 _CELL_CYCLE = ("MKI67", "TOP2A", "CDK1", "CCNA2", "CCNB1", "CCNB2", "CDC20", "AURKA", "PLK1", "BUB1", "MCM2", "PCNA")
 
 
@@ -59,14 +59,12 @@ def _score(expression: GeneTable, weights: pd.DataFrame) -> tuple[pd.DataFrame, 
 
     Each patient's mean over all these genes is taken off, since a bright array is high in every signature.
     """
-    members = np.eye(len(expression.omics.subtypes), dtype=np.float32)[codes(expression.groups)]
-    contrasts = members / members.sum(axis=0) - (1 - members) / (1 - members).sum(axis=0)
+    contrasts = against_rest_weights(codes(expression.groups)).astype(np.float32)
     centred = ((weights - weights.mean()) / weights.abs().sum()).to_numpy(np.float32)
-    scores, differences = np.zeros((len(members), weights.shape[1])), []
-    width = max(1, _BLOCK_CELLS // len(members))
-    for start in range(0, len(weights), width):
-        z = np.nan_to_num(expression.z(weights.index[start : start + width]).to_numpy())
-        scores += z @ centred[start : start + width]
+    scores, differences = np.zeros((len(contrasts), weights.shape[1])), []
+    for block in blocks(len(weights), len(contrasts)):
+        z = np.nan_to_num(expression.z(weights.index[block]).to_numpy())
+        scores += z @ centred[block]
         differences.append(z.T @ contrasts)
     joined = np.concatenate(differences).astype(float)
     return pd.DataFrame(scores, expression.groups.index, weights.columns), joined - joined.mean(axis=0)

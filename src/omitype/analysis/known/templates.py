@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.contrasts import MAX_FDR, fisher_p
+from omitype.analysis.contrasts import MAX_FDR, correlation_p, fisher_p
 from omitype.analysis.expression import GeneTable
 from omitype.analysis.findings import Findings, keyed
 from omitype.analysis.permutation import fdr, never_zero
@@ -42,14 +42,11 @@ def measured_templates(templates: pd.DataFrame, expression: GeneTable) -> pd.Dat
 
 def call_templates(templates: pd.DataFrame, expression: GeneTable) -> Findings:
     """The tables `template_*`."""
-    from scipy.special import stdtr
-
     measured = measured_templates(templates, expression)
     z = expression.z(measured.index).to_numpy(float)
     r, n = _correlations(z, measured.to_numpy(float)), np.count_nonzero(~np.isnan(z), axis=1)
     best = r.max(axis=1)
-    freedom = np.maximum(n - 2, 1)
-    one_class = stdtr(freedom, -best * np.sqrt(freedom / np.maximum(1 - best**2, 1e-12)))
+    one_class = correlation_p(best, np.maximum(n - 2, 1))
     p = never_zero(np.where(n >= MIN_PER_CLASS, np.minimum(one_class * r.shape[1], 1), 1))
     nearest, adjusted = measured.columns.to_numpy(dtype=object)[r.argmax(axis=1)], fdr(p)
     calls = pd.DataFrame(

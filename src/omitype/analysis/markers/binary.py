@@ -116,7 +116,7 @@ def _against_rest(omics: LabelledOmics, carriers: _Carriers, index: int) -> pd.D
         "p_fisher": p_fisher,
         "fdr": adjusted,
         "direction": np.where(share > share_rest, "up", "down").astype(object),
-        "significant": not_borrowed(omics, index, adjusted < MAX_FDR),
+        "significant": not_borrowed(omics.statistics, index, adjusted < MAX_FDR, binary=True),
         "excess": np.abs(hits - nearest) * total / np.maximum(n * (total - n), 1),
     }
     return pd.DataFrame(columns)

@@ -93,7 +93,7 @@ def _pair(omics: LabelledOmics, first: int, second: int) -> pd.DataFrame:
         return pd.DataFrame()
     group = codes(omics.groups)
     pair = (group == first) | (group == second)
-    auc = GroupStatistics.of(omics.take(shortlist)[pair], (group[pair] == second).astype(int), 2).auc(0)
+    auc = GroupStatistics.of(omics.take(shortlist)[pair], (group[pair] == second).astype(int), 2, with_nmi=False).auc(0)
     best = np.argsort(-np.abs(auc - 0.5).round(9), kind="stable")[:N_PAIRWISE]
     table = omics.named(shortlist[best], contrast)
     table.insert(4, "auc", auc[best])

@@ -21,7 +21,7 @@ def marker_contrast(omics: LabelledOmics, index: int) -> pd.DataFrame:
     contrast = omics.statistics.against_rest(index)
     if index not in omics.markers:
         called = contrast["significant"].to_numpy() & is_sizeable(omics, contrast)
-        omics.markers[index] = not_borrowed(omics, index, called)
+        omics.markers[index] = not_borrowed(omics.statistics, index, called)
     return contrast.assign(significant=omics.markers[index].copy())
 
 
@@ -31,17 +31,17 @@ def marker_counts(omics: LabelledOmics, index: int, calls: np.ndarray) -> pd.Dat
     return pd.DataFrame([counts])
 
 
-def not_borrowed(omics: LabelledOmics, index: int, called: np.ndarray) -> np.ndarray:
+def not_borrowed(every: GroupStatistics, index: int, called: np.ndarray, *, binary: bool = False) -> np.ndarray:
     """Those of the `called` features whose contrast with the rest is not the doing of one other subtype.
 
     What one subtype lacks, every other has more of than "the rest". So where another subtype stands apart from the
     remaining patients, this one must differ from those patients too.
     """
-    statistics, test = omics.statistics.take(called), _fisher if omics.binary else _t
+    statistics, test = every.take(called), _fisher if binary else _t
     own, rest = statistics.group(index), statistics.rest(index)
     direction = np.sign(own.mean - rest.mean)
     kept = np.ones(len(direction), dtype=bool)
-    for other in set(range(len(omics.subtypes))) - {index}:
+    for other in set(range(len(every.sizes))) - {index}:
         if rest.size - statistics.sizes[other] >= max(MIN_PATIENTS, _MIN_SHARE_OF_REST * rest.size):
             kept &= ~_is_borrowed(statistics, index, other, direction, test)
     result = called.copy()

@@ -1,14 +1,17 @@
 """Every table of the microenvironment."""
 
+import numpy as np
 import pandas as pd
 
 from omitype.analysis.context import Context
 from omitype.analysis.contrasts import MAX_FDR, MIN_AUC
-from omitype.analysis.expression import NO_EXPRESSION
+from omitype.analysis.expression import NO_EXPRESSION, GeneTable
 from omitype.analysis.findings import Findings, keyed, stacked
+from omitype.analysis.markers.rule import is_sizeable
 from omitype.analysis.microenvironment.admixture import admixture
 from omitype.analysis.microenvironment.scores import CHECKPOINT, IMMUNE, OVERALL, STROMAL, cell_scores, markers
 from omitype.analysis.score_tests import compare_scores
+from omitype.core.notices import Notice
 
 _MOST_NAMED = 3
 
@@ -30,6 +33,7 @@ def find_microenvironment(context: Context) -> Findings:
     tests = compare_scores(scores, expression.groups)
     tests.insert(1, "source", tests["score"].map(source))
     tests["significant"] = (tests["fdr_subtype"] < MAX_FDR) & ((tests["auc"] - 0.5).abs() >= MIN_AUC - 0.5)
+    tests["significant"] &= _is_sizeable(expression, tests)
     explained = admixture(context, expression, scores)
     per_patient = scores.round(4).rename_axis(index="sample", columns=None)
     tables = {
@@ -40,7 +44,24 @@ def find_microenvironment(context: Context) -> Findings:
         "cell_admixture": explained,
         "cell_subtypes": _by_subtype(tests, explained),
     }
-    return Findings(stacked([tables]))
+    assumed = Notice(
+        f"{expression.name}: taken as expression for cell types, pathway activities, networks and signatures. If it "
+        "is not, give it a name that says what it measures, such as methylation or cnv."
+    )
+    return Findings(stacked([tables]), (assumed,) if expression.omics.layer == "unknown" else ())
+
+
+def _is_sizeable(expression: GeneTable, tests: pd.DataFrame) -> np.ndarray:
+    """By test, whether the markers moved enough, and further than most genes: a bright array is rich in every cell."""
+    omics, table = expression.omics, markers()
+    statistics = omics.statistics.take(expression.positions.to_numpy())
+    moves = {name: statistics.group(at).mean - statistics.rest(at).mean for at, name in enumerate(omics.subtypes)}
+    of_markers = pd.DataFrame(moves, expression.genes).reindex(table["gene"])
+    means = pd.concat([of_markers.groupby(table[key].to_numpy()).mean() for key in ("score", "part_of")])
+    own = means.to_numpy()[means.index.get_indexer(tests["score"]), means.columns.get_indexer(tests["subtype"])]
+    general = {name: np.clip(0, *np.quantile(each, [0.25, 0.75])) for name, each in moves.items()}
+    is_general = np.sign(own) * tests["subtype"].map(general).to_numpy(float) > np.abs(own) / 2
+    return is_sizeable(omics, pd.DataFrame({"difference": own})) & ~is_general
 
 
 def _by_subtype(tests: pd.DataFrame, explained: pd.DataFrame) -> pd.DataFrame:

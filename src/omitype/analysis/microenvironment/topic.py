@@ -173,6 +173,10 @@ def _methods(results: Results) -> Iterator[str]:
             "number of measured markers."
         )
     yield SCORE_TEST_METHODS
+    yield (
+        f"A subtype differed at an FDR below {MAX_FDR} and an AUC of {MIN_AUC} either way, if the score's genes had "
+        "on average a marker's least effect, and unless three quarters of all genes moved at least half as far."
+    )
     if results.has("cell_admixture"):
         measures = {"markers": "those scores", "purity": "reported purity"}
         yield (

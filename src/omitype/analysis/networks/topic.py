@@ -29,8 +29,10 @@ def _build(results: Results) -> Iterator[Block]:
         yield Text(f"{none if results.has('network') else 'No subtype has a marker on the network.'} {coverage}")
         return
     leading = [phrase for row in subtypes if (phrase := _leading_hub(row))]
+    hubs = "hubs are" if len(leading) > 1 else "hub is"
     yield Finding(
-        f"On the STRING network, the markers gather round {listed(leading, _MOST_SUBTYPES_NAMED)}.", leads=True
+        f"Among the markers on the STRING network, the leading {hubs} {listed(leading, _MOST_SUBTYPES_NAMED)}.",
+        leads=True,
     )
     yield Table(
         "Each subtype's markers on the network",
@@ -93,7 +95,8 @@ def _methods(results: Results) -> Iterator[str]:
 _SECTION = Section(
     "networks",
     "Networks",
-    "A hub has more partners among a subtype's markers than its links elsewhere would suggest.",
+    "A hub has more partners among a subtype's markers than its links elsewhere would suggest. It names a "
+    "programme, and need not drive it.",
     _build,
 )
 NETWORKS = Topic(

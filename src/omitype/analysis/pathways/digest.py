@@ -23,7 +23,7 @@ def pathway_digest(tables: Mapping[str, pd.DataFrame], subtypes: Sequence[str]) 
 def _enriched(tables: Mapping[str, pd.DataFrame], subtype: str) -> dict[str, object]:
     """From the first omics in which the subtype has a set. The hallmarks come first, as the easiest to read."""
     gsea, counts = tables["gsea"], tables["gsea_counts"]
-    found = gsea[(gsea["subtype"] == subtype) & (gsea["fdr"] < MAX_FDR) & gsea["redundant_with"].isna()]
+    found = gsea[(gsea["subtype"] == subtype) & gsea["own"] & gsea["redundant_with"].isna()]
     omics = (found if len(found) else counts)["omics"].iloc[0]
     found = found[found["omics"] == omics].assign(hallmark=lambda rows: rows["collection"] == "Hallmark")
     found = found.assign(strength=found["nes"].abs()).sort_values(["hallmark", "strength"], ascending=False)

@@ -5,40 +5,50 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from omitype.analysis.contrasts import MAX_FDR
+from omitype.analysis.contrasts import MAX_FDR, subtype_fdr
 from omitype.analysis.expression import GeneTable
 from omitype.analysis.findings import keyed
+from omitype.analysis.markers.rule import not_borrowed
 from omitype.analysis.pathways.collections import BUNDLED, NESTED, Collection
 from omitype.analysis.pathways.gsea import Ranking, rank_and_test, ranked_order
 from omitype.analysis.pathways.redundancy import better_twins
 from omitype.analysis.pathways.running_sum import leading_edge
 from omitype.analysis.pathways.terms import change_of
-from omitype.analysis.permutation import fdr
 
 N_RANKED_LISTED = 20
 _MOST_IN_FULL = 100
 _OWN_DRAWN, _HALLMARKS_DRAWN, _MERGED_DRAWN = 10, 15, 15
 _COLUMNS = [
     *("collection", "subtype", "term", "direction", "change", "n_set", "es", "nes"),
-    *("p_genes", "p_patients", "p", "fdr", "redundant_with", "drawn", "leading_edge"),
+    *("p_genes", "p_patients", "p", "fdr", "own", "redundant_with", "drawn", "leading_edge"),
 ]
 
 
 def ranked_enrichment(
     wanted: Sequence[tuple[GeneTable, Sequence[Collection]]], seed: int, limit: int | None
 ) -> dict[str, pd.DataFrame]:
-    """The tables `gsea` and `gsea_counts`. One FDR covers every omics, subtype and set."""
+    """The tables `gsea` and `gsea_counts`. The FDR covers every omics, subtype and set."""
     rankings = [ranking for table, collections in wanted if (ranking := rank_and_test(table, collections, seed))]
     if not rankings:
         return {}
-    adjusted = fdr(np.concatenate([ranking.tests["p"] for ranking in rankings]))
+    columns = (np.concatenate([each.tests[name] for each in rankings]) for name in ("p", "subtype", "collection"))
+    adjusted = subtype_fdr(*columns)
     ends = np.cumsum([len(ranking.tests) for ranking in rankings])
-    for ranking, own in zip(rankings, np.split(adjusted, ends[:-1]), strict=True):
-        ranking.tests["fdr"] = own
+    for ranking, part in zip(rankings, np.split(adjusted, ends[:-1]), strict=True):
+        ranking.tests["fdr"] = part
+        ranking.tests["own"] = _is_own(ranking)
     return {
         "gsea": pd.concat([_listed(ranking, limit) for ranking in rankings], ignore_index=True),
         "gsea_counts": pd.concat(map(_counts, rankings), ignore_index=True),
     }
+
+
+def _is_own(ranking: Ranking) -> np.ndarray:
+    """By test, whether the set stands out, and not only because one other subtype leans the other way."""
+    tests, subtypes = ranking.tests, ranking.table.omics.subtypes
+    found = (tests["fdr"] < MAX_FDR).to_numpy().reshape(len(ranking.t), -1)
+    indices = map(subtypes.index, ranking.t)
+    return np.concatenate([not_borrowed(ranking.scores, *pair) for pair in zip(indices, found, strict=True)])
 
 
 def _counts(ranking: Ranking) -> pd.DataFrame:

@@ -55,7 +55,7 @@ def _by_subtype(results: Results) -> Iterator[Block]:
         )
     else:
         yield Text(
-            f"By ranked enrichment, no gene set stands out in any subtype at an FDR below {MAX_FDR} "
+            f"By ranked enrichment, no gene set sets one subtype apart at an FDR below {MAX_FDR} "
             f"({count(counts['n_sets'].sum())} tests)."
         )
     titles = {"up": "Higher", "down": "Lower", "more_active": "More active", "less_active": "Less active"}
@@ -72,7 +72,7 @@ def _by_subtype(results: Results) -> Iterator[Block]:
         )
 
     notes = {
-        "up": f"Up to {N_NAMED} gene sets each way by GSEA, hallmarks first.",
+        "up": f"Up to {N_NAMED} gene sets each way by GSEA, hallmarks first, and none owed to one other subtype.",
         "more_active": "The activities are PROGENy's.",
     }
     yield Table(

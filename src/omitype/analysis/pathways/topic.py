@@ -6,7 +6,7 @@ from omitype.analysis.omics import MAX_Z
 from omitype.analysis.pathways import figures, grids
 from omitype.analysis.pathways.activities import MIN_RESPONSIVE, N_RESPONSIVE
 from omitype.analysis.pathways.collections import BUNDLED
-from omitype.analysis.pathways.gsea import KEPT_OF_SUBTYPE, MAX_TESTED_PATIENTS
+from omitype.analysis.pathways.gsea import KEPT_OF_SUBTYPE, MAX_TESTED_PATIENTS, RANK_MARGIN
 from omitype.analysis.pathways.running_sum import N_RANDOM_SETS
 from omitype.analysis.pathways.section import build
 from omitype.analysis.pathways.summary import MAX_MARKERS, find_pathways
@@ -64,10 +64,13 @@ def _on_gsea(results: Results) -> Iterator[str]:
     ]
     yield (
         f"For gene set enrichment analysis in {listed(tested, len(tested))}, genes were ranked by Student's t of each "
-        "subtype against the rest. A set's p was the larger of two: that of its enrichment score among "
-        f"{N_RANDOM_SETS:,} random sets (by a gamma fit, interpolated between set sizes), and that of a Wilcoxon test, "
-        "in the same direction, of the patients' mean z-scores in the set less those in all genes, which allows for "
-        "correlation between genes. The FDR was taken over all these sets and subtypes together."
+        "subtype against the rest. A set's p was the larger of two. The first was that of its enrichment score among "
+        f"{N_RANDOM_SETS:,} random sets (by a gamma fit, interpolated between set sizes), or {RANK_MARGIN} times that "
+        "of its genes' mean rank if this was smaller. The second, which allows for correlation between genes, was "
+        "that of a Wilcoxon test, in the same direction, of the patients' mean z-scores in the set less those in all "
+        "genes; its z was scaled by the share of the difference that the median gene lacked. The FDR was taken over "
+        "all these tests, and was no less than the subtype's smallest in any one collection. A set was not named for "
+        "a subtype if its contrast was due to one other subtype."
     )
     if counts["n_patients"].max() > MAX_TESTED_PATIENTS:
         yield (
