@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from omitype import Cohort
+from omitype import Cohort, characterise
 from omitype.analysis import compare_clinical, count_enriched, labelled_omics
 from omitype.clinical import interpret
 
@@ -115,6 +115,13 @@ def test_table_one_keeps_0_and_100_percent_for_nobody_and_everybody():
 def test_the_known_subtypes_are_no_clinical_finding_but_still_colour_the_figures():
     labels = pd.Series(list("ab" * 15), [f"P{i}" for i in range(30)])
     clinical = interpret(pd.DataFrame({"pam": labels, "smoker": list("xyy" * 10)}))
-    tables = compare_clinical(labels, clinical, truth="pam").tables
+    tables = compare_clinical(labels, clinical, known=["pam"]).tables
     assert list(tables["clinical_tests"]["variable"]) == ["smoker"]
     assert set(tables["clinical_values"]["variable"]) == {"pam", "smoker"}
+
+
+def test_a_column_that_repeats_the_supplied_labels_is_no_finding():
+    labels = pd.Series(list("ab" * 6), [f"P{i}" for i in range(12)])
+    clinical = pd.DataFrame({"cluster": labels.str.upper(), "smoker": list("xyy" * 4)})
+    cohort = Cohort({"x": pd.DataFrame(np.random.default_rng(0).normal(size=(12, 4)), labels.index)}, clinical)
+    assert list(characterise(cohort, labels, jobs=1).tables["clinical_tests"]["variable"]) == ["smoker"]

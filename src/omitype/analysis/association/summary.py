@@ -36,7 +36,7 @@ def compare_clinical(
     seed: int = 0,
     omics: Sequence[LabelledOmics] = (),
     covariates: Collection[str] = (),
-    truth: str | None = None,
+    known: Collection[str] = (),
 ) -> Findings:
     """Describe and test the clinical variables: the tables `clinical_*`, `table_one` and `confounders`.
 
@@ -48,14 +48,14 @@ def compare_clinical(
         From `labelled_omics`, to check the subtypes against sequencing depth.
     covariates
         The columns that the fit regressed out, which a caution then does not advise again.
-    truth
-        The column of known subtypes. That they go with the subtypes is no clinical finding, so it is not tested,
-        unless it is a standard variable or a possible confounder.
+    known
+        Columns of known subtypes. That they go with the subtypes is no clinical finding, so they are not tested,
+        unless they are standard variables or possible confounders.
     """
     groups = as_groups(labels)
     described, untested, notices = clinical_characteristics(clinical, groups.index) if clinical else ([], [], [])
-    known = [each for each in described if each.source == truth and not (each.standard or each.factor)]
-    described, untested = [each for each in described if all(each is not one for one in known)], known + untested
+    classes = {each.name: each for each in described if each.source in known and not (each.standard or each.factor)}
+    described, untested = [each for each in described if each.name not in classes], [*classes.values(), *untested]
     taken = {variable.name for variable in described}
     variables = described + [each for each in technical_characteristics(groups.index, omics) if each.name not in taken]
     advice = "Give a clinical table with columns such as age, sex or stage, as clinical.tsv or with --clinical."

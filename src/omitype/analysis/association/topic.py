@@ -114,7 +114,17 @@ def _analyse(context: Context) -> Findings:
     options = context.options
     # A second cohort's subtypes were not found in its omics, so cannot be an artefact of their depth.
     omics, covariates = ((), ()) if context.validation else (context.omics, options.covariates)
-    return compare_clinical(context.labels, context.clinical, context.seed, omics, covariates, options.truth)
+    return compare_clinical(context.labels, context.clinical, context.seed, omics, covariates, list(_known(context)))
+
+
+def _known(context: Context) -> Iterator[str]:
+    """The column of --truth, and any that only repeats labels which were supplied."""
+    yield from filter(None, [context.options.truth])
+    if context.clinical and not context.validation and context.subtyping.embedding is None:
+        for name, column in context.clinical.other.reindex(context.labels.index).items():
+            pairs = pd.DataFrame({"label": context.labels, "value": column}).dropna().drop_duplicates()
+            if len(pairs) == pairs["label"].nunique() == pairs["value"].nunique():
+                yield str(name)
 
 
 def _methods(results: Results) -> Iterator[str]:

@@ -31,7 +31,9 @@ def _build(results: Results) -> Iterator[Cards]:
         return
     evidence = "A heading leads to its evidence."
     if lacks_evidence(results.summary):
-        note = f"Any cut through a continuum has markers and pathways, so these do not show subtypes. {evidence}"
+        note = (
+            f"A cut through a continuum can be stable and have markers too, so these do not show subtypes. {evidence}"
+        )
         yield Cards("The groups that the cohort was cut into", sizes, traits, note)
     else:
         note = f"Higher, lower, more and fewer are against the other subtypes, not normal tissue. {evidence}"
