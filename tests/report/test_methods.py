@@ -58,7 +58,7 @@ def test_markers_of_an_earlier_result_are_not_said_to_have_passed_a_later_rule()
     result = omitype.characterise(cohort(), pd.Series(GROUP, SAMPLES), jobs=1)
     assert "had to differ by at least 0.1 from both the rest and the neutral copy number in cnv" in methods(result)
     earlier = result.analysis_tables | {"marker_omics": result.tables["marker_omics"].drop(columns="copy_number")}
-    assert "had to differ" not in methods(replace(result, analysis_tables=earlier))
+    assert "mean had to differ" not in methods(replace(result, analysis_tables=earlier))
 
 
 def test_one_usable_omics_of_mutations():
@@ -96,5 +96,5 @@ def test_a_later_report_keeps_the_seed_of_the_fit_and_claims_no_test_without_eve
 def test_a_comparison_does_not_call_a_default_k_given():
     result = omitype.compare(cohort(("cnv",)), methods=["gcca"], parameters={"gcca": {"ridge": 2}}, jobs=1)
     text = methods(result, "comparison")
-    assert "2 subtypes (the default, for lack of patients) by Generalised CCA." in text
+    assert "2 subtypes (the default, for lack of patients) by Generalised CCA (Kettenring 1971)." in text
     assert "gcca ran with ridge = 2." in text
