@@ -80,7 +80,7 @@ def genome(results: Results) -> Iterator[Trait]:
     units = {row.measure: row.unit for row in results.rows("genome_coverage")}
     lines = {}
     for row in results.rows("genome_subtypes"):
-        burden, altered = (getattr(row, name, None) for name in ("mutations", "fraction_altered"))
+        burden, altered = (getattr(row, name, float("nan")) for name in ("mutations", "fraction_altered"))
         medians = [
             *([] if pd.isna(burden) else [f"{number(burden, 2).removesuffix('.0')} {units['mutations']}"]),
             *([] if pd.isna(altered) else [f"{percent(altered)} gained or lost"]),

@@ -100,7 +100,7 @@ def _against_rest(omics: LabelledOmics, carriers: _Carriers, index: int) -> pd.D
     nearest = np.clip(hits, np.minimum(even, expected), np.maximum(even, expected))
     p = np.where(tested & (nearest == hits), 1.0, p_fisher)
     if (shifted := tested & (nearest != hits) & (nearest != even)).any():
-        counts = [each[shifted] for each in (n, all_altered, total)]
+        counts = n[shifted], all_altered[shifted], total[shifted]
         beyond = fisher_p(hits[shifted], *counts, odds=_odds_ratio(nearest[shifted], *counts))
         p[shifted] = np.maximum(p[shifted], beyond)
     adjusted = weighted_fdr(p, carriers.driver)

@@ -32,7 +32,7 @@ def draw_ring(axes: Axes, nodes: pd.DataFrame, links: np.ndarray, colour: str) -
     axes.add_collection(LineCollection(list(curves), colors=inks, linewidths=0.5, zorder=1), autolim=False)
     areas = size**2 * 1.4 * nodes["n_partners"].to_numpy(float) / nodes["n_partners"].max()
     fills = np.where(nodes["hub"].to_numpy(bool), colour, "white")
-    axes.scatter(*places.T, s=areas, c=list(fills), edgecolors=colour, linewidths=0.6, zorder=2)
+    axes.scatter(places[:, 0], places[:, 1], s=areas, c=list(fills), edgecolors=colour, linewidths=0.6, zorder=2)
 
     outside = places * (1 + 0.85 * size / 72 / radius)
     for gene, lead, (x, y), angle in zip(nodes["gene"], nodes["module"], outside, np.degrees(angles), strict=True):
