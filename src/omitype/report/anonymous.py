@@ -34,6 +34,7 @@ _OUR_WORDS = (
     "methods",
     "citations",
     "method_citations",
+    "fit_software",
     "versions",
 )
 # These name files, which are often named for patients.
