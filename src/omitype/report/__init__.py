@@ -8,6 +8,7 @@ from omitype.analysis.topics import Page
 from omitype.core.formulas import write_tsv
 from omitype.core.progress import track
 from omitype.figures.chart import Chart, Tables, file_stems
+from omitype.report.anonymous import Anonymiser
 from omitype.report.attachments import traced
 from omitype.report.blocks import Block, Results, Section, Text, unfolded
 from omitype.report.figure_files import Rendered, render_all
@@ -24,8 +25,6 @@ def write_report(folder: Path, tables: Tables, summary: Mapping[str, Any], kind:
     `tables` and `summary` are a result's `report_tables` and `summary`. Returns a message for each section or figure
     that failed: the page shows them, and the rest is written. A file that cannot be written raises OSError.
     """
-    from omitype.report.anonymous import Anonymiser  # It loads the readers, which workers that draw do not need.
-
     anonymiser = Anonymiser(tables, summary) if summary.get("settings", {}).get("anonymous") else None
     given = anonymiser.results if anonymiser else Results(tables, summary)
     results = Results(traced(given.tables), given.summary)

@@ -13,7 +13,6 @@ from typing import Any
 import pandas as pd
 
 from omitype.figures.chart import Chart, Tables
-from omitype.io.names import TCGA_BARCODE
 from omitype.report.blocks import Block, Details, Results, Table, unfolded
 from omitype.report.figure_files import Rendered
 
@@ -40,11 +39,13 @@ _OUR_WORDS = (
 # These name files, which are often named for patients.
 _OF_FILES = ("command_line", "fit_command_line", "checksums", "files")
 _ALIKE = str.maketrans(dict.fromkeys("-_ \N{EN DASH}", "."))
+_BARCODE = re.compile(r"tcga[-._]\w\w[-._]\w{4}(?:[-.]\w+)*", re.IGNORECASE)
 _WORD_START = re.compile(r"(?<![^\W_])\S")
 # Messages quote what they cite from the input. Beyond that, any path, file name or code of letters and digits.
 _CITED = re.compile(
     r"(?<!\w)'(?P<quoted>.*?)'(?!\w)|[^\s,;()]*[/\\][^\s,;()]*[^\s,;().:]"
-    r"|[\w.+-]*\w\w\.[a-z]\w{1,7}\b|(?=[\w.+-]*\d)(?![\d.]+(?:e-\d+|-[a-z]+)\b)[\w.+-]*[^\W\d_](?:[\w.+-]*\w)?"
+    r"|[\w.+-]*\w\w\.[a-z]\w{1,7}\b"
+    r"|(?<![\w.+-])(?=[\w.+-]*\d)(?![\d.]+(?:e-\d+|-[a-z]+)\b)[\w.+-]*[^\W\d_](?:[\w.+-]*\w)?"
 )
 
 
@@ -117,7 +118,7 @@ class Anonymiser:
 
     def _without_ids(self, text: str, instead: str) -> str:
         """The text without any word, or run of words, that spells an ID."""
-        text = TCGA_BARCODE.sub(instead, text)
+        text = _BARCODE.sub(instead, text)
         spelling, pieces, done = _spelling(text), [], 0
         for start in (match.start() for match in _WORD_START.finditer(text)):
             for end in (start + length for length in self._lengths if done <= start):
