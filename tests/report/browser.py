@@ -14,15 +14,20 @@ QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
 
 
 @contextmanager
-def launched():
+def launched(downloads):
     if PROGRAM is None:
         pytest.skip(f"There is no {ENGINE} on PATH.")
     with sync_api.sync_playwright() as playwright:
         if ENGINE == "firefox":
-            browser = playwright.firefox.launch(executable_path=PROGRAM, channel="moz-firefox")
+            saving = {"browser.download.folderList": 2, "browser.download.dir": str(downloads)}
+            saving |= {"pdfjs.disabled": True, "browser.download.alwaysOpenPanel": False}
+            browser = playwright.firefox.launch(
+                executable_path=PROGRAM, channel="moz-firefox", firefox_user_prefs=saving
+            )
         else:
             arguments = ["--no-first-run", *(f"--disable-{name}" for name in QUIET)]
             browser = playwright.chromium.launch(executable_path=PROGRAM, args=arguments)
+        browser.downloads = downloads
         yield browser
         browser.close()
 
@@ -31,7 +36,7 @@ class Visit:
     """A page, and whatever it logged or asked for."""
 
     def __init__(self, browser, folder, elsewhere, screen="desktop", **options):
-        self.folder, self.complaints = folder, []
+        self.folder, self.downloads, self.complaints = folder, browser.downloads, []
         self.touch = screen == "phone" and ENGINE == "chromium"
         self.page = page = browser.new_page(viewport=SCREENS[screen], has_touch=self.touch, **options)
         address = shutil.copy(folder / "report.html", elsewhere / "mailed.html").as_uri()
@@ -53,6 +58,14 @@ class Visit:
         (target.tap if self.touch else target.hover)(position={"x": x, "y": y})
 
     def download(self, target):
+        if ENGINE == "firefox":  # Playwright is not told of its downloads.
+            self.press(target)
+            for _ in range(100):
+                self.page.wait_for_timeout(200)
+                if len(files := list(self.downloads.iterdir())) == 1 and (content := files[0].read_bytes()):
+                    files[0].unlink()
+                    return files[0].name, content
+            pytest.fail("Nothing was saved.")
         with self.page.expect_download() as started:
             self.press(target)
         return started.value.suggested_filename, started.value.path().read_bytes()

@@ -41,8 +41,8 @@ LABELS = pd.Series(["A"] * 30 + [SCRIPT] * 20 + ["some"] * 7 + ["few"] * 3, IDS)
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with launched() as running:
+def browser(tmp_path_factory):
+    with launched(tmp_path_factory.mktemp("downloads")) as running:
         yield running
 
 
@@ -112,7 +112,7 @@ def test_a_genes_figures_are_those_of_the_input(asked, measured):
         for subtype in ("A", SCRIPT):
             own, rest = (values[(LABELS[values.index] == subtype) == inside] for inside in (True, False))
             n, quartiles, difference, auc, fdr, _ = (cell.replace("\N{MINUS SIGN}", "-") for cell in rows[subtype])
-            p = stats.ttest_ind(own, rest, equal_var=False, nan_policy="omit").pvalue
+            p = np.maximum(*(stats.ttest_ind(own, rest, equal_var=same, nan_policy="omit")[1] for same in (0, 1)))
             own, rest = own[feature].dropna(), rest[feature].dropna()
             shown = [*quartiles.replace("(", "").replace(" to", "").strip(")").split(), difference]
             expected = [*own.quantile([0.5, 0.25, 0.75]), own.mean() - rest.mean()]

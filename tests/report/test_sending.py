@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 
 import omitype
 from omitype.analysis import topics
+from omitype.analysis.lookup.packing import packed_features
 from omitype.figures.chart import Chart
 from omitype.report import attachments, write_report
 from omitype.report.blocks import DataTable, Details, Finding, Items, Section, Table
@@ -93,7 +94,9 @@ def test_an_anonymous_run_keeps_its_figures_and_holds_no_id(tmp_path):
     assert f"Trial <7> · {date.fromisoformat(result.summary['date']).day} " in text
     for kept in ("holds no patient IDs", "figure-embedding", "figure-heatmap", 'name="feature"', "file-markers.tsv"):
         assert kept in text
-    assert omitype.Result.load(tmp_path).summary["settings"]["anonymous"]
+    reopened = omitype.Result.load(tmp_path)
+    assert reopened.summary["settings"]["anonymous"] and reopened.summary["date"] == result.summary["date"]
+    assert packed_features(reopened.tables) == packed_features(result.tables)
 
 
 def test_files_that_do_not_fit_are_left_out_largest_and_least_needed_first(tmp_path):

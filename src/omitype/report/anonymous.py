@@ -103,7 +103,9 @@ class Anonymiser:
         for place, (name, column) in enumerate(table.items()):
             if name in _ID_COLUMNS:
                 hidden.isetitem(place, [self._stand_ins.get(str(cell), cell) for cell in column])
-            elif not pd.api.types.is_numeric_dtype(column) and (new := self._changes(column.unique())):
+            elif name in ("feature", "gene") or pd.api.types.is_numeric_dtype(column):
+                continue
+            elif new := self._changes(column.unique()):
                 hidden.isetitem(place, [new.get(cell, cell) for cell in column])
         by_patient = "sample" in table and set(table["sample"].astype(str)) <= set(table.columns)
         return hidden.rename(columns=self._stand_ins if by_patient else self._changes(table.columns))
@@ -137,7 +139,8 @@ class Anonymiser:
 
     def _prose(self, text: str) -> str:
         def judged(cited: re.Match[str]) -> str:
-            return cited[0] if (cited["quoted"] or cited[0]) in self._vocabulary else WITHHELD
+            is_ours = (cited["quoted"] or cited[0]) in self._vocabulary and cited["quoted"] not in self._stand_ins
+            return cited[0] if is_ours else WITHHELD
 
         return text if text in self._vocabulary else _CITED.sub(judged, self._without_ids(text, WITHHELD))
 

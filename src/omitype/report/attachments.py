@@ -4,6 +4,7 @@ import gzip
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -59,13 +60,14 @@ def traced(tables: Tables) -> dict[str, pd.DataFrame]:
 
 def sources_of(chart: Chart) -> list[str]:
     """The tables that a chart is drawn from: those that it names or is named for, and `traced` arguments."""
-    arguments = [getattr(chart.make, "args", ()), getattr(chart.make, "keywords", {})]
-    return list(dict.fromkeys([*chart.sources, chart.name, *_traces(arguments)]))
+    return list(dict.fromkeys([*chart.sources, chart.name, *_traces(chart.make)]))
 
 
 def _traces(value: object) -> Iterator[str]:
     if isinstance(value, pd.DataFrame | pd.Series):
         yield from filter(None, [value.attrs.get(_TRACE)])
+    elif isinstance(value, partial):
+        yield from _traces([value.args, value.keywords])
     elif isinstance(value, Mapping | list | tuple):
         for inner in value.values() if isinstance(value, Mapping) else value:
             yield from _traces(inner)

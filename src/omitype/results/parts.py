@@ -40,6 +40,10 @@ class Provenance:
     study: str | None = None
     date: Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d$")] | None = None
 
+    def __post_init__(self) -> None:
+        if self.settings.study:  # A revision takes its settings, and so its name, from the fit.
+            object.__setattr__(self, "study", self.settings.study)
+
     @classmethod
     def of(
         cls, command: str, arguments: Iterable[str | Path], settings: Settings, checksums: Mapping[str, str]
@@ -49,7 +53,7 @@ class Provenance:
         line = shlex.join(["omitype", command, *words, *settings.as_options(), "-o", "OUT"])
         libraries = {name: version(name) for name in (*_LIBRARIES, *(["umap-learn"] if settings.umap else []))}
         versions = {"omitype": __version__, "python": platform.python_version(), **libraries}
-        study, today = settings.study or study_name(command, words), datetime.date.today().isoformat()
+        study, today = study_name(command, words), datetime.date.today().isoformat()
         return cls(command, line, settings.seed, settings, versions, dict(checksums), study, today)
 
 
