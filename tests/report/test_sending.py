@@ -14,10 +14,11 @@ import pytest
 from matplotlib.figure import Figure
 
 import omitype
-from omitype.analysis import topics
+from omitype.analysis import labelled_omics, topics
 from omitype.analysis.lookup.packing import packed_features
+from omitype.analysis.lookup.summary import summarise_features
 from omitype.figures.chart import Chart
-from omitype.report import attachments, write_report
+from omitype.report import attachments, page, workbook, write_report
 from omitype.report.blocks import DataTable, Details, Finding, Items, Section, Table
 from omitype.results.parts import study_name
 
@@ -30,10 +31,10 @@ SPELLINGS = {
 
 def everything_in(folder):
     """The page's text, and that of all that is packed into it."""
-    page = (folder / "report.html").read_text(encoding="utf-8")
-    packed = re.findall(r'application/gzip(?:">|;base64,)([\w+/=]+)', page)
+    text = (folder / "report.html").read_text(encoding="utf-8")
+    packed = re.findall(r'application/gzip(?:">|;base64,)([\w+/=]+)', text)
     unpacked = [gzip.decompress(base64.b64decode(text)).decode(errors="replace") for text in packed]
-    return "\n".join([html.unescape(re.sub(r"[\w+/=]{200,}", "", page)), *unpacked])
+    return "\n".join([html.unescape(re.sub(r"[\w+/=]{200,}", "", text)), *unpacked])
 
 
 def named_bars(table):
@@ -106,6 +107,24 @@ def test_files_that_do_not_fit_are_left_out_largest_and_least_needed_first(tmp_p
     files = sorted(tmp_path.iterdir())
     assert list(attachments.attach(files, 8500)) == ["small.tsv", "figure.pdf"]
     assert len(attachments.attach(files, 60_000)) == 4
+
+
+def test_the_look_up_gives_way_where_the_page_would_be_too_large(tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    labels = pd.Series(list("ab" * 12), [f"P{n}" for n in range(24)])
+    values = pd.DataFrame(rng.normal(size=(24, 8000)), labels.index).add_prefix("f")
+    values["f7777"] += 9 * (labels == "a")
+    tables = summarise_features(labelled_omics(omitype.Cohort({"assay": values}), labels)).tables
+    tables["subtypes"] = labels.rename_axis("sample").reset_index(name="subtype")
+    monkeypatch.setattr(workbook, "MOST_CELLS", 100)
+    write_report(tmp_path, tables, {})
+    most = (tmp_path / "report.html").stat().st_size - 60_000
+    for name, value in (("MOST_BYTES", most), ("_FOR_SMALL_FILES", 5000), ("_SMALLEST_LOOK_UP", 0)):
+        monkeypatch.setattr(page, name, value)
+    write_report(tmp_path, tables, {})
+    assert (tmp_path / "report.html").stat().st_size < most
+    kept = re.findall(r'"f\d+"', everything_in(tmp_path))
+    assert '"f7777"' in kept and 1000 < len(kept) < 7000
 
 
 def test_a_study_is_named_for_the_folder_of_its_inputs(tmp_path):

@@ -80,9 +80,13 @@ class DataTable:
 
 @dataclass(frozen=True)
 class FeatureSearch:
-    """A box that looks features up in `packed`, the compact form of the table `source`."""
+    """A box that looks features up in `packed`, the compact form of the table `source`.
+
+    `repack` packs a share of the rows instead, for a page that would be too large.
+    """
 
     packed: Sequence[bytes]
+    repack: Callable[[float], Sequence[bytes]]
     source: str
     note: str
 

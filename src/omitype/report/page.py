@@ -36,6 +36,8 @@ from omitype.report.blocks import (
 from omitype.report.cards import Cards
 from omitype.report.figure_files import Rendered
 
+_FOR_SMALL_FILES, _SMALLEST_LOOK_UP = 300_000, 1_000_000
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -98,8 +100,26 @@ def render_page(
         version=__version__,
     )
     needed = {file.name: Attachment.of(file) for file in files_of(DataTable, PatientSearch)}
-    room = MOST_BYTES - len(render(attached=needed).encode(errors="replace"))
-    return render(attached=needed | attach([file for file in offered if file.name not in needed], room))
+    searches = [block for block in blocks if isinstance(block, FeatureSearch)]
+    features = searches[0].packed if searches else ()
+    room = MOST_BYTES - len(render(attached=needed, features=features).encode(errors="replace"))
+    if searches and room < 0:
+        features, room = _within(searches[0], room)
+    others = attach([file for file in offered if file.name not in needed], room)
+    return render(attached=needed | others, features=features)
+
+
+def _within(search: FeatureSearch, room: int) -> tuple[Sequence[bytes], int]:
+    """The look-up cut down to fit, unless the rest is too large anyway, and the room that it leaves."""
+
+    def size(parts: Sequence[bytes]) -> int:
+        return sum(map(len, parts)) * 4 // 3
+
+    allowed, features, share = size(search.packed) + room - _FOR_SMALL_FILES, search.packed, 1.0
+    while size(features) > allowed > _SMALLEST_LOOK_UP and share > 0.05:
+        share *= 0.95 * allowed / size(features)
+        features = search.repack(share)
+    return features, room + size(search.packed) - size(features)
 
 
 def _environment() -> Environment:

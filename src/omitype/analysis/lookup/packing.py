@@ -7,20 +7,24 @@ import zlib
 import numpy as np
 import pandas as pd
 
+from omitype.analysis.lookup.summary import fair_shares
 from omitype.core.genes import other_names
 from omitype.figures.chart import Tables, records
 
 
-def packed_features(tables: Tables) -> tuple[bytes, bytes]:
-    """Two gzip files: the names as JSON, and the numbers."""
+def packed_features(tables: Tables, share: float = 1) -> tuple[bytes, bytes]:
+    """Two gzip files: the names as JSON, and the numbers. A `share` below 1 keeps the features of lowest FDR."""
     summaries = tables["feature_summaries"]
     fdr_code, fdr_values = pd.factorize(-summaries["fdr"].astype(float), sort=True)
     summaries = summaries.assign(fdr_code=fdr_code)
     described, planes = [], []
     known: dict[tuple[str, str], int] = {}  # Several omics name the same genes.
-    for omics in records(tables["feature_coverage"].query("n_summarised > 0")):
-        rows = summaries[summaries["omics"] == omics.omics]
-        k = len(rows) // omics.n_summarised
+    coverage = records(tables["feature_coverage"].query("n_summarised > 0"))
+    by_omics = [summaries[summaries["omics"] == omics.omics] for omics in coverage]
+    room = fair_shares(list(map(len, by_omics)), int(share * len(summaries)))
+    for omics, every_row, n_rows in zip(coverage, by_omics, room, strict=True):
+        k = len(every_row) // omics.n_summarised
+        rows = _surest(every_row, k, max(n_rows // k, 1))
         features, genes = (rows[name].iloc[::k].tolist() for name in ("feature", "gene"))
         places = [
             known.setdefault((str(feature), gene if isinstance(gene, str) else ""), len(known))
@@ -45,6 +49,13 @@ def packed_features(tables: Tables) -> tuple[bytes, bytes]:
     packer = zlib.compressobj(wbits=31, strategy=zlib.Z_RLE)
     numbers = b"".join(packer.compress(plane) + packer.flush(zlib.Z_BLOCK) for plane in planes) + packer.flush()
     return gzip.compress(json.dumps(names, separators=(",", ":")).encode(), 5, mtime=0), numbers
+
+
+def _surest(rows: pd.DataFrame, k: int, n_features: int) -> pd.DataFrame:
+    if n_features * k >= len(rows):
+        return rows
+    least = np.fmin.reduce(rows["fdr"].to_numpy(float).reshape(-1, k), axis=1)
+    return rows[np.repeat(np.argsort(np.argsort(least, kind="stable")) < n_features, k)]
 
 
 def _whole_numbers(rows: pd.DataFrame, k: int) -> dict[str, np.ndarray]:

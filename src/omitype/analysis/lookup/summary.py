@@ -22,11 +22,11 @@ _BLOCK_CELLS = 500_000
 
 def summarise_features(omics: Sequence[LabelledOmics], most_rows: int = MOST_ROWS) -> Findings:
     """The tables `feature_summaries` and `feature_coverage`."""
-    room = _shares([len(each.features) * len(each.subtypes) for each in omics], most_rows)
+    room = fair_shares([len(each.features) * len(each.subtypes) for each in omics], most_rows)
     return Findings(stacked(_tables(each, rows // len(each.subtypes)) for each, rows in zip(omics, room, strict=True)))
 
 
-def _shares(wanted: Sequence[int], total: int) -> list[int]:
+def fair_shares(wanted: Sequence[int], total: int) -> list[int]:
     """Equal shares of `total`, except that what the small do not need goes to the large."""
     shares = list(wanted)
     for served, index in enumerate(np.argsort(wanted, kind="stable")):

@@ -1,12 +1,14 @@
 """The section in which a reader asks for a gene or a patient."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from omitype.analysis.lookup.packing import packed_features
 from omitype.analysis.lookup.summary import MIN_FOR_EFFECT, MIN_FOR_QUARTILES, summarise_features
 from omitype.analysis.topics import Topic
 from omitype.report.blocks import Block, DataTable, FeatureSearch, PatientSearch, Results, Section
 
+_TABLES = ("feature_summaries", "feature_coverage")
 _NOTE = (
     "Each subtype is set against the rest, as for the markers, and the FDR is over the whole omics. Where the same "
     f"data defined the subtypes, it is descriptive. Quartiles need {MIN_FOR_QUARTILES} patients with a value, and "
@@ -15,8 +17,9 @@ _NOTE = (
 
 
 def _build(results: Results) -> Iterator[Block]:
-    if results.has("feature_summaries", "feature_coverage"):
-        yield FeatureSearch(packed_features(results.tables), "feature_summaries", _NOTE)
+    if results.has(*_TABLES):
+        pack = partial(packed_features, {name: results.tables[name] for name in _TABLES})
+        yield FeatureSearch(pack(), pack, "feature_summaries", _NOTE)
     else:
         yield results.missing("lookup", "To look up genes here, run `omitype report` with the omics tables.")
     yield PatientSearch("subtypes")
