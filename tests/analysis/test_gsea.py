@@ -16,6 +16,7 @@ from omitype.analysis.pathways.activities import pathway_activities, responsive_
 from omitype.analysis.pathways.collections import bundled_collection
 from omitype.analysis.pathways.redundancy import better_twins
 from omitype.analysis.pathways.running_sum import RandomSets, Sets, enrichment_scores, leading_edge
+from omitype.analysis.pathways.terms import term_title
 from omitype.analysis.pathways.topic import PATHWAYS
 from omitype.report.blocks import Finding, Results, Table, unfolded
 from tests.figures.layout import faults
@@ -157,3 +158,8 @@ def test_a_set_that_one_subtype_has_is_not_named_as_lacking_in_the_others():
     digest = tables["pathway_subtypes"].set_index("subtype")
     assert digest["up"]["A"].startswith("set ")
     assert digest["down"].tolist() == ["", "", ""]
+
+
+def test_reactomes_capitals_stay_only_where_they_may_name_a_gene():
+    titles = ["Signaling by MET", "tRNA processing in the nucleus", "Fusions of PDGFRA"]
+    assert [term_title("REACTOME_" + title.upper().replace(" ", "_")) for title in titles] == titles

@@ -4,7 +4,7 @@ import pandas as pd
 
 from omitype.analysis.expression import GeneTable
 from omitype.analysis.markers.continuous import ranked
-from omitype.analysis.markers.rule import marker_contrast
+from omitype.analysis.markers.rule import markers_of
 
 _MAX_SHARE = 0.2
 _SHORTEST_LIMIT = 5
@@ -17,9 +17,9 @@ def marker_genes(table: GeneTable, limit: int) -> dict[tuple[str, str], pd.Index
     limit = min(limit, max(int(_MAX_SHARE * len(gene_at)), _SHORTEST_LIMIT))
     lists = {}
     for index, subtype in enumerate(omics.subtypes):
-        contrast = marker_contrast(omics, index)
-        counted = contrast["significant"] & contrast.index.isin(gene_at.index)
-        contrast["auc"] = contrast["auc"].where(counted)
+        markers = markers_of(omics, index)[["auc", "t"]]
+        counted = markers[markers.index.isin(gene_at.index)]
+        contrast = counted.reindex(range(len(omics.features))).assign(significant=True)
         for direction in ("up", "down"):
             lists[subtype, direction] = pd.Index(gene_at.loc[ranked(omics, contrast, direction, limit)])
     return lists

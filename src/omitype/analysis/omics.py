@@ -53,7 +53,7 @@ class LabelledOmics:
         self.groups = restricted(groups, table.index)
         self.subtypes: list[str] = list(self.groups.cat.categories)
         self.sizes = np.bincount(codes(self.groups))
-        self.markers: dict[int, np.ndarray] = {}  # By subtype, which features; `marker_contrast` fills it.
+        self.markers: dict[int, pd.DataFrame] = {}  # By subtype, their contrasts; `marker_contrast` fills it.
         self._table, self._options = table, options
         self._rows = table.index.get_indexer(self.groups.index)
         self._values = table.to_numpy()

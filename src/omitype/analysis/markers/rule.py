@@ -21,8 +21,15 @@ def marker_contrast(omics: LabelledOmics, index: int) -> pd.DataFrame:
     contrast = omics.statistics.against_rest(index)
     if index not in omics.markers:
         called = contrast["significant"].to_numpy() & is_sizeable(omics, contrast)
-        omics.markers[index] = not_borrowed(omics.statistics, index, called)
-    return contrast.assign(significant=omics.markers[index].copy())
+        omics.markers[index] = contrast[not_borrowed(omics.statistics, index, called)]
+    return contrast.assign(significant=contrast.index.isin(omics.markers[index].index))
+
+
+def markers_of(omics: LabelledOmics, index: int) -> pd.DataFrame:
+    """The rows of `marker_contrast` that are significant."""
+    if index not in omics.markers:
+        marker_contrast(omics, index)
+    return omics.markers[index]
 
 
 def marker_counts(omics: LabelledOmics, index: int, calls: np.ndarray) -> pd.DataFrame:

@@ -71,6 +71,10 @@ def gene_keys(names: pd.Index, symbols: pd.Index) -> pd.Index:
 @cache
 def bundled_collection(name: str) -> Collection:
     """Our own files need none of the checks that a user's get, which take longer than the analysis."""
-    packed = (files("omitype") / "data" / "genesets" / f"{BUNDLED[name]}.gmt.gz").read_bytes()
-    lines = (line.split("\t") for line in gzip.decompress(packed).decode().splitlines())
+    lines = (line.split("\t") for line in bundled_lines(name))
     return Collection.of(name, {line[0]: line[2:] for line in lines})
+
+
+def bundled_lines(name: str) -> list[str]:
+    packed = (files("omitype") / "data" / "genesets" / f"{BUNDLED[name]}.gmt.gz").read_bytes()
+    return gzip.decompress(packed).decode().splitlines()

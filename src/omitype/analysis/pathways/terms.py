@@ -1,9 +1,14 @@
 """How gene sets, and their changes, are put into words."""
 
 import re
+from collections import Counter
+from functools import cache
+
+from omitype.analysis.pathways.collections import GENE_ONTOLOGY, bundled_lines
 
 METHYLATION_NOTE = "More methylation of a set's genes does not mean more activity: at promoters it often means less."
 _HALLMARK_SYMBOLS = re.compile(r".*\d.*|TNFA|NFKB|MYC|KRAS|DNA|UV|WNT|TGF|JAK|AKT|MTOR|NOTCH")
+_LONGEST_SYMBOL = 6
 
 
 def term_title(term: str) -> str:
@@ -13,8 +18,19 @@ def term_title(term: str) -> str:
         title = " ".join(word if _HALLMARK_SYMBOLS.fullmatch(word) else word.lower() for word in words)
         return title[:1].upper() + title[1:]
     if match := re.fullmatch(r"(?:REACTOME|KEGG)_(.+)", term):
-        return match[1].replace("_", " ")
+        words = [
+            word.lower() if len(word) > _LONGEST_SYMBOL and word.isalpha() else word for word in match[1].split("_")
+        ]
+        first, *others = (_spellings().get(word, word) for word in words)
+        return " ".join([first.capitalize() if first.islower() else first, *others])
     return re.sub(r" \(GO:\d+\)$", "", term)
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    """By a word in capitals, the Gene Ontology's usual spelling, such as tRNA. Single letters stay as they are."""
+    names = " ".join(line.partition("\t")[0] for name in GENE_ONTOLOGY for line in bundled_lines(name))
+    return {word.upper(): word for word, _ in reversed(Counter(re.findall(r"\b[A-Za-z]{2,}\b", names)).most_common())}
 
 
 def change_of(layer: str, direction: str) -> str:
