@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from omitype.analysis.contrasts import MIN_PATIENTS
 from omitype.analysis.omics import LabelledOmics, blocks, z_scores
 
 MIN_GENES = 50
 NO_EXPRESSION = (
     f"Supply an mRNA or protein table with at least {MIN_GENES} features named by human gene symbol, Entrez ID or "
-    "Ensembl ID."
+    f"Ensembl ID, for at least {MIN_PATIENTS} patients in a subtype and {MIN_PATIENTS} outside it."
 )
 _PREFERENCE = ("mrna", "protein", "unknown")
 

@@ -31,16 +31,22 @@ def ranked_enrichment(
     rankings = [ranking for table, collections in wanted if (ranking := rank_and_test(table, collections, seed))]
     if not rankings:
         return {}
-    columns = (np.concatenate([each.tests[name] for each in rankings]) for name in ("p", "subtype", "collection"))
-    adjusted = subtype_fdr(*columns)
-    ends = np.cumsum([len(ranking.tests) for ranking in rankings])
-    for ranking, part in zip(rankings, np.split(adjusted, ends[:-1]), strict=True):
-        ranking.tests["fdr"] = part
-        ranking.tests["own"] = _is_own(ranking)
+    for ranking, adjusted in zip(rankings, _fdr(rankings, [each.tests["p"] for each in rankings]), strict=True):
+        ranking.tests["fdr"] = adjusted
+    # What a subtype owes to another must not let its chance sets through either, so the rest are corrected again.
+    own = [each.tests["p"].where(_is_own(each), 1.0) for each in rankings]
+    for ranking, adjusted in zip(rankings, _fdr(rankings, own), strict=True):
+        ranking.tests["own"] = adjusted < MAX_FDR
     return {
         "gsea": pd.concat([_listed(ranking, limit) for ranking in rankings], ignore_index=True),
         "gsea_counts": pd.concat(map(_counts, rankings), ignore_index=True),
     }
+
+
+def _fdr(rankings: list[Ranking], p: list[pd.Series]) -> list[np.ndarray]:
+    """Each ranking's part of the FDR over all of them."""
+    keys = (np.concatenate([each.tests[name] for each in rankings]) for name in ("subtype", "collection"))
+    return np.split(subtype_fdr(np.concatenate(p), *keys), np.cumsum(list(map(len, p)))[:-1])
 
 
 def _is_own(ranking: Ranking) -> np.ndarray:

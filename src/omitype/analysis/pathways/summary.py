@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from omitype.analysis.contrasts import MIN_PATIENTS
 from omitype.analysis.expression import MIN_GENES, GeneTable, find_expression
 from omitype.analysis.findings import Findings, all_keyed, keyed, stacked
 from omitype.analysis.marker_genes import marker_genes
@@ -71,7 +72,8 @@ def find_pathways(
     if not testables:
         advice = (
             f"Pathways need an expression, protein or methylation table with at least {MIN_GENES} features named "
-            "by human gene symbol, Entrez ID or Ensembl ID. For other features, give sets with --gene-sets."
+            f"by human gene symbol, Entrez ID or Ensembl ID, for at least {MIN_PATIENTS} patients in a subtype and "
+            f"{MIN_PATIENTS} outside it. For other features, give sets with --gene-sets."
         )
         return account | Findings(skipped={"pathways": advice})
 
