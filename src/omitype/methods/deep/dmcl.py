@@ -31,6 +31,8 @@ class DmclRecipe(Recipe):
     clustering_epochs: int = limited(0, 1_000_000, whole=True)
     code_width: int = limited(2, 1024, whole=True)
     temperature: float = limited(0.02)
+    # The clustering stage's share of the learning rate. At a high one the contrast scatters codes from their centres.
+    clustering_pace: float
 
     def trained_terms(self) -> set[str]:
         return set(self.weights_where()) if self.clustering_epochs else super().trained_terms() & {"reconstruction"}
@@ -40,11 +42,11 @@ WEIGHTS = {"reconstruction": 1.0, "clustering": 1.0, "contrastive": 1.0}
 PRESETS = {
     "fast": DmclRecipe(
         on_axes=True, one_batch_epochs=True, epochs=50, clustering_epochs=15, batch_size=128, learning_rate=1e-2,
-        loss_weights=WEIGHTS, code_width=16, temperature=0.5,
+        loss_weights=WEIGHTS, code_width=16, temperature=0.5, clustering_pace=0.1,
     ),
     "paper": DmclRecipe(
         on_axes=False, epochs=200, clustering_epochs=2000, batch_size=64, learning_rate=1e-4,
-        loss_weights=WEIGHTS, code_width=32, temperature=0.5,
+        loss_weights=WEIGHTS, code_width=32, temperature=0.5, clustering_pace=1.0,
     ),
 }  # fmt: skip
 
@@ -142,7 +144,7 @@ class DMCL(DeepMethod):
     def _stages(self, network: DmclNetwork, inputs: Batch) -> list[Stage]:
         recipe = self.recipe()
         weights = recipe.weights_where(contrastive=len(inputs.views) > 1)
-        update = Update(weights, Optimiser(network.parameters(), recipe.learning_rate))
+        update = Update(weights, Optimiser(network.parameters(), recipe.clustering_pace * recipe.learning_rate))
         stages = [Stage("clustering", recipe.clustering_epochs, [update], partial(network.goes_on, inputs, self.seed_))]
         if weight := weights.get("reconstruction"):
             # One batch's loss is too noisy to stop by.

@@ -31,8 +31,8 @@ class GanRecipe(Recipe):
 WEIGHTS = {"reconstruction": 1 - 1e-4, "adversarial": 1e-4, "discriminator": 1.0}
 PRESETS = {
     "fast": GanRecipe(
-        on_axes=True, one_batch_epochs=True, epochs=30, batch_size=128, learning_rate=2e-2, loss_weights=WEIGHTS,
-        code_width=24, statistics_rate=0.3,
+        on_axes=True, one_batch_epochs=True, epochs=20, batch_size=128, learning_rate=2e-2, loss_weights=WEIGHTS,
+        code_width=48, statistics_rate=0.3,
     ),
     "paper": GanRecipe(
         on_axes=False, one_batch_epochs=True, epochs=1920, batch_size=64, learning_rate=1e-3, loss_weights=WEIGHTS,
