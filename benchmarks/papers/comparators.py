@@ -44,6 +44,8 @@ def variants(method):
     """The parameters of each variant that the method has. Untrained is the fast preset without any epochs."""
     parameters = create(method, 2).get_params()
     epochs = {name: 0 for name in parameters if name.endswith("epochs")}
+    if "self_training" in parameters:  # DILCR's second stage is switched off, not shortened.
+        epochs = {"epochs": 0, "self_training": False}
     found = {"fast": {}, "untrained": epochs or None, "paper": {"preset": "paper"} if "preset" in parameters else None}
     return {variant: own for variant, own in found.items() if own is not None}
 

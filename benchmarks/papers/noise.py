@@ -1,4 +1,4 @@
-"""Breast cancer subtypes under 5% to 50% of added noise (the DILCR paper's Figure 8)."""
+"""Breast cancer subtypes under 10% to 50% of added noise (the DILCR paper's Figure 8)."""
 
 from benchmarks.papers.damage import under_damage
 from benchmarks.papers.tables import publish
@@ -9,4 +9,4 @@ def add_noise(table, level, rng):
 
 
 if __name__ == "__main__":
-    publish("noise", under_damage(add_noise, [step / 20 for step in range(11)], "Noise"))
+    publish("noise", under_damage(add_noise, [step / 10 for step in range(6)], "Noise"))

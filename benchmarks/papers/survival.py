@@ -1,4 +1,4 @@
-"""Survival and clinical enrichment at k = 3, 4 and 5 (the MOCSS paper's Table 5, the DILCR paper's Table 2)."""
+"""What picking k by the survival p-value adds to it, as the DILCR paper's Table 2 does."""
 
 from itertools import product
 
@@ -14,29 +14,29 @@ from omitype.clinical import interpret
 from omitype.methods.registry import METHODS
 
 KS = (3, 4, 5)
+COMPARED = {"mocss": SEEDS, "dilcr": SEEDS, "snf": [0], "rmkl": [0]}
+
+
+def outcomes(name, labels, patients="all"):
+    """The permutation log-rank test of a labelling of that cohort, and its number of enriched clinical variables."""
+    clinical = interpret(panel.load(name, patients).clinical)
+    p = logrank_permutation(clinical.endpoints[0], labels, smallest_p=1e-5).p
+    return {"logp": -np.log10(p), "significant": p < 0.05, "enriched": count_enriched(labels, clinical)}
 
 
 def cohort_rows(name):
-    clinical = interpret(panel.load(name, "complete").clinical)
-    runs = [(method, seed) for method in METHODS for seed in (SEEDS if method in ("mocss", "dilcr") else [0])]
-    for (method, seed), k in product(runs, KS):
-        labels = labels_of(method, prepared(name), k, seed)
-        p = logrank_permutation(clinical.endpoints[0], labels, smallest_p=1e-5).p
-        tests = {"logp": -np.log10(p), "significant": p < 0.05, "enriched": count_enriched(labels, clinical)}
-        yield {"Method": METHODS[method].title, "cohort": name, "k": k, "seed": seed} | tests
+    for method, seeds in COMPARED.items():
+        for seed, k in product(seeds, KS):
+            tests = outcomes(name, labels_of(method, prepared(name), k, seed), "complete")
+            yield {"Method": METHODS[method].title, "cohort": name, "k": k, "seed": seed} | tests
 
 
 def main():
-    names = [*panel.panel_names(), "skcm"]
-    rows = pd.DataFrame(row for name in names for row in cohort_rows(name))
-
-    def cells(part):
-        means = part.groupby("Method", sort=False)[["logp", "significant", "enriched"]].mean()
-        return means.apply(lambda m: f"{m.logp:.2f} / {m.significant * len(names):.1f} / {m.enriched:.2f}", axis=1)
-
+    rows = pd.DataFrame(row for name in [*panel.panel_names(), "skcm"] for row in cohort_rows(name))
     picked = rows.loc[rows.groupby(["Method", "cohort", "seed"], sort=False)["logp"].idxmax()]
-    columns = {f"k = {k}": cells(rows[rows["k"] == k]) for k in KS} | {"k picked by p": cells(picked)}
-    publish("survival", pd.DataFrame(columns))
+    parts = {f"k = {k}": rows[rows["k"] == k] for k in KS} | {"k picked by p": picked}
+    means = {title: part.groupby("Method", sort=False)["logp"].mean() for title, part in parts.items()}
+    publish("survival", pd.DataFrame(means).map("{:.2f}".format))
 
 
 if __name__ == "__main__":
