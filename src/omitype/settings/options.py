@@ -143,7 +143,7 @@ class Fitting(TypedDict, total=False):
     k: Annotated[NumberOrAuto, Option("The number of subtypes.", "N|auto", unset="auto", flags=("-k", "--k"))]
     preset: Annotated[
         Literal["fast", "paper"],
-        Option("For the networks: fast, or paper, the published network and schedule.", "NAME", "fast"),
+        Option("For the networks and defusion: fast, or paper, the published model and schedule.", "NAME", "fast"),
     ]
     parameters: Annotated[
         dict[str, Any],

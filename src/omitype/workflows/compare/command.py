@@ -49,7 +49,7 @@ def compare(
     cohort
         A `Cohort`, or what `omitype.read` takes.
     methods
-        Names as for `--method`, or "all". The default leaves out the nine of docs/compare.md.
+        Names as for `--method`, or "all". docs/compare.md lists the default ones.
     all_patients
         Keep the patients who lack an omics. An omics alone then covers fewer patients than the methods do.
     parameters
