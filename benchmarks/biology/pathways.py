@@ -1,8 +1,8 @@
 """Pathways and networks on cohorts with published subtypes.
 
 python -m benchmarks.biology.pathways known
-python -m benchmarks.biology.pathways shuffled --shuffles 60
-python -m benchmarks.biology.pathways intruder --shuffles 20
+python -m benchmarks.biology.pathways shuffled --shuffles 30
+python -m benchmarks.biology.pathways intruder --shuffles 10
 python -m benchmarks.biology.pathways peers      (needs gseapy and decoupler)
 python -m benchmarks.biology.pathways figures --out FOLDER
 """
