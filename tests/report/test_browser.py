@@ -104,7 +104,7 @@ def unfold(visit, section, name):
 
 def test_a_genes_figures_are_those_of_the_input(asked, measured):
     answer = asked("feature", " her-2 ")
-    assert "her-2 is ERBB2. ERBB2 was not measured in mutation." in answer.inner_text()
+    assert "her-2 is ERBB2. ERBB2 was not measured in mutation (or never" in answer.inner_text()
     assert answer.locator(".title b").all_inner_texts() == ["ERBB2 in mrna", "HER2_pY1248 in rppa"]
     for place, (omics, feature, step) in enumerate([("mrna", "ERBB2", 0.01), ("rppa", "HER2_pY1248", 1e-5)]):
         rows = {row[0]: row[2:] for row in cells(answer.locator("table").nth(place))}
@@ -128,7 +128,7 @@ def test_a_feature_is_found_by_any_name_or_is_not_measured(asked):
     answer = asked("feature", "ENSG00000141510.17")
     assert answer.locator(".title b").all_inner_texts() == ["7157 in mrna", "TP53 in mutation"]
     assert {row[0]: row[3] for row in cells(answer.locator("table").last)}[SCRIPT] == "35.0%"
-    assert "GATA3 was not measured in mrna, mutation" in asked("feature", "GATA3").inner_text()
+    assert asked("feature", "GATA3").inner_text() == "GATA3 was not measured, or goes by another name."
     asked("feature", "mki").get_by_role("button", name="MKI67").click()
     assert answer.locator(".title b").all_inner_texts() == ["MKI67 in mrna"]
     assert asked("feature", "(.*").locator("table").count() == 0

@@ -116,24 +116,28 @@ function answerFor(typed, { omics, fdr, symbolOf }, note) {
     const rest = found.slice(MOST_FEATURES_SHOWN).map((feature) => featureLink(each.features[feature]));
     if (rest.length) tables.push(element("p", "chips", element("span", "", `Also in ${each.name}:`), ...rest));
     if (!found.length) (each.measured > each.features.length ? partial : lacking).push(each);
-    for (const [place, name] of each.upper.entries()) {
-      if (similar.size < MOST_SUGGESTIONS && name.includes(query)) similar.add(each.features[place]);
-    }
+    each.upper.forEach((name, place) => name.includes(query) && similar.add(each.features[place]));
   }
   const name = symbol && symbol !== query ? symbol : typed;
   const remarks = partial.map(
     (each) => `${name} is not among the ${counted(each.features.length)} features of ${each.name} that differ most, ` +
       `which are all that this page holds of its ${counted(each.measured)}.`,
   );
-  const unnamed = symbol || !tables.length ? lacking.filter((each) => !each.genes.some(Boolean)) : [];
-  const absent = lacking.filter((each) => !unnamed.includes(each));
-  const names = (list) => list.map((each) => each.name).join(", ");
-  if (unnamed.length) remarks.unshift(`Not measured under this name in ${names(unnamed)}, where no feature is named by its gene.`);
-  if (absent.length) remarks.unshift(`${name} was not measured in ${names(absent)}.`);
+  const byGene = lacking.filter((each) => each.genes.some(Boolean));
+  const names = (list) => list.map((each) => (each.binary ? `${each.name} (or never altered there)` : each.name)).join(", ");
+  if (!symbol && !tables.length) {
+    const where = partial.length ? ` in ${names(lacking)}` : "";
+    if (lacking.length) remarks.unshift(`${typed} was not measured${where}, or goes by another name.`);
+  } else if (symbol) {
+    const others = lacking.filter((each) => !byGene.includes(each)).map((each) => each.name);
+    if (others.length) remarks.unshift(`No feature of ${others.join(", ")} is named by its gene.`);
+    if (byGene.length) remarks.unshift(`${name} was not measured in ${names(byGene)}.`);
+  }
   if (name !== typed) remarks.unshift(`${typed} is ${name}.`);
   const answer = remarks.length ? [element("p", "", remarks.join(" "))] : [];
   if (tables.length) return [...answer, ...tables, element("p", "note", note)];
-  return similar.size ? [...answer, element("p", "chips", element("span", "", "Similar names:"), ...[...similar].map(featureLink))] : answer;
+  const nearest = [...similar].sort((a, b) => a.length - b.length).slice(0, MOST_SUGGESTIONS).map(featureLink);
+  return nearest.length ? [...answer, element("p", "chips", element("span", "", "Similar names:"), ...nearest)] : answer;
 }
 
 function featureLink(name) {
