@@ -14,7 +14,7 @@ VARIANTS = {
 def main():
     variants = {label: ("dilcr", switches) for label, switches in VARIANTS.items()}
     rows = against_published({"k-means": ("kmeans", {})} | variants)
-    publish("dilcr_ablation", on_panel_and_paper_cohort(rows, "Variant", ("nmi", "ari", "f1")))
+    publish("dilcr_ablation", on_panel_and_paper_cohort(rows, "Variant"))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ def main():
         for method in COMPARED:
             found = scores(cohort.clinical["subtype"], labels_of(method, data, 4, seed))
             rows.append({"variant": METHODS[method].title, "Noise": f"{noise:.0%}", "seed": seed} | found)
-    parts = {TITLES[measure]: side_by_side(pd.DataFrame(rows), ["Noise"], measure) for measure in ("nmi", "ari", "f1")}
+    parts = {TITLES[measure]: side_by_side(pd.DataFrame(rows), ["Noise"], measure) for measure in TITLES}
     publish("simulation", pd.concat(parts, names=["Score"]))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from benchmarks.papers.fits import PAPER_COHORT
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "papers.md"
-TITLES = {"nmi": "NMI", "ari": "ARI", "accuracy": "accuracy", "f1": "F1"}
+TITLES = {"nmi": "NMI", "ari": "ARI"}
 
 
 def mean_and_spread(rows, by, measure, digits=3):
@@ -17,14 +17,14 @@ def mean_and_spread(rows, by, measure, digits=3):
     return by_seed.mean().combine(by_seed.std(), lambda mean, spread: f"{mean:.{digits}f} ± {spread:.{digits}f}")
 
 
-def on_panel_and_paper_cohort(rows, heading, measures=("nmi", "ari", "accuracy")):
+def on_panel_and_paper_cohort(rows, heading):
     """The rows of `against_published`, with one line per variant."""
     on_paper_cohort = rows["cohort"] == PAPER_COHORT
     parts = {"Panel": rows[~on_paper_cohort], "BRCA": rows[on_paper_cohort]}
     columns = {
         f"{title} {TITLES[measure]}": mean_and_spread(part, ["variant"], measure)
         for title, part in parts.items()
-        for measure in measures
+        for measure in TITLES
         if len(part)
     }
     return pd.DataFrame(columns).rename_axis(heading)
