@@ -2,11 +2,14 @@
 
 python -m benchmarks.speed [small] [typical] [tall] [wide] [--only NAME ...]
 
-Each job has a fresh process. A command is timed from start to exit; a Python call after its imports and input.
+Each job has a fresh process. A command is timed from start to exit, as is the yardstick "NEMO script"; a Python call
+after its imports and input. The memory is that of a job's largest process.
 """
 
 import argparse
+import compileall
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,7 +18,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.speed_jobs import PEERS, K
+import omitype
+from benchmarks.speed_jobs import PEERS, QUICK_SECONDS, K
 
 SIZES = {
     "small": None,
@@ -29,9 +33,10 @@ CALLS = [
     *(f"{name}{form}" for name in ("snf", "nemo", "mocss", "dilcr", "consensus") for form in ("", " on z-scores")),
     *("read", "fit", "run", "characterise", "predict", "compare"),
 ]
+YARDSTICK = "NEMO script"
 COMMANDS = {
     "check": "check {data}",
-    "fit": f"fit {{data}} -k {K} -o {{out}}/fit",
+    "fit": "fit {data} -o {out}/fit",
     "run": "run {data} -o {out}/run",
     "report": "report {data} --subtypes {out}/fit/subtypes.tsv -o {out}/report",
     "predict": "predict {out}/run/model {data} -o {out}/predict",
@@ -54,6 +59,14 @@ def measure(*arguments):
         return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output.read()
 
 
+def start_to_exit(arguments, repeats):
+    """The median seconds and the peak megabytes of a process."""
+    runs = [measure(*arguments)]
+    while len(runs) < repeats and runs[0][0] < 3 * QUICK_SECONDS:
+        runs.append(measure(*arguments))
+    return statistics.median(run[0] for run in runs), max(run[1] for run in runs)
+
+
 def cohort_folder(size, work):
     """The demo, or a simulated cohort that is kept in `work` for the next run."""
     if SIZES[size] is None:
@@ -70,20 +83,26 @@ def time_size(size, work, only, repeats):
     data, rows = cohort_folder(size, work), {}
     only = only or (None if size in ("small", "typical") else AT_SCALE)
     with tempfile.TemporaryDirectory(dir=work) as out:
-        for name in [*CALLS, *(f"omitype {command}" for command in COMMANDS)]:
+        for name in [*CALLS, *([YARDSTICK] if SIZES[size] else []), *(f"omitype {command}" for command in COMMANDS)]:
             if only and name not in only:
                 continue
             if name in CALLS:
                 _, megabytes, printed = measure("-m", "benchmarks.speed_jobs", name, data, repeats)
                 seconds = float(printed.split()[-1])
+            elif name == YARDSTICK:
+                files = [data / f"{omics}.tsv" for omics in SIZES[size][1]]
+                seconds, megabytes = start_to_exit([Path(__file__).with_name("speed_yardstick.py"), *files], repeats)
             else:
                 words = [word.format(data=data, out=out) for word in COMMANDS[name.split()[1]].split()]
-                seconds, megabytes, _ = measure("-m", "omitype", *words)
+                words += [] if name == "omitype check" else ["--overwrite"]
+                seconds, megabytes = start_to_exit(["-m", "omitype", *words], repeats)
             rows[name] = {"seconds": seconds, "peak_MB": round(megabytes)}
             print(f"{size}: {name}: {seconds:.2f} s, {megabytes:.0f} MB", file=sys.stderr, flush=True)
     table = pd.DataFrame(rows).T
     for peer in table.index.intersection(PEERS):
         table[f"{peer} / this"] = table.loc[peer, "seconds"] / table["seconds"]
+    if YARDSTICK in table.index:
+        table[f"this / {YARDSTICK}"] = table["seconds"] / table.loc[YARDSTICK, "seconds"]
     return table
 
 
@@ -91,10 +110,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", help=f"any of {', '.join(SIZES)}; all by default")
     parser.add_argument("--only", nargs="+", help="jobs to time, such as mofapy2 or 'omitype run'")
-    parser.add_argument("--repeats", type=int, default=3, help="a quick Python call gives the median of this many")
+    parser.add_argument("--repeats", type=int, default=3, help="a quick job gives the median of this many")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "omitype-speed")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
+    compileall.compile_dir(Path(omitype.__file__).parent, quiet=1)  # As pip has done for the peers.
     usage, pandas = (
         min(measure(*words)[0] for _ in range(5)) for words in (["-m", "omitype", "--help"], ["-c", "import pandas"])
     )
