@@ -98,7 +98,7 @@ def one_cohort_members(name):
             found = [pd.Series(survey.level(k).runs.votes().consensus(), data.samples[survey.rows])]
         else:
             seeds = SEEDS if members != LINEAR else [0]
-            fits = (Consensus(k, members=members, random_state=seed).fit_surveyed(data, survey) for seed in seeds)
+            fits = (Consensus(k, members=members, random_state=seed).start_from(survey).fit(data) for seed in seeds)
             found = [pd.Series(fit.labels_, data.samples) for fit in fits]
         scores[title] = pd.DataFrame([agreement(cohort, labels) for labels in found]).mean()
     return pd.concat(scores)

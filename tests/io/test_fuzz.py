@@ -109,6 +109,16 @@ def test_damaged_binary_files_that_fuzzing_found(mrna, write, tmp_path):
 
 
 @QUICK
+@given(st.lists(st.integers(0, 10**25).map(str) | st.sampled_from(["", "007"]), min_size=1, max_size=5))
+def test_counts_are_read_as_any_other_numbers(cells):
+    text = "\t".join(cells)
+    np.testing.assert_array_equal(parse_plain(text, None, gaps_in(text)), [float(cell or "nan") for cell in cells])
+    if "" in cells:
+        with pytest.raises(ValueError):
+            parse_plain(text, None)
+
+
+@QUICK
 @given(
     st.lists(st.text("0123456789.,-+eE NAnaTRUEinf_x", max_size=6), min_size=1, max_size=3),
     st.sampled_from([None, "decimal"]),

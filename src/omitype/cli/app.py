@@ -23,6 +23,7 @@ from omitype.cli.simulate import simulate
 from omitype.cli.terminal import without_controls
 from omitype.cli.train import train
 from omitype.core.errors import OmitypeError
+from omitype.core.forking import forks_allowed
 
 COMMANDS: list[Command] = [demo, run, fit, report, revise, train, predict, compare, check, simulate, download]
 
@@ -82,7 +83,8 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _stop)
-    # Importing the libraries makes a million lasting objects, which the collector would scan again and again.
-    gc.set_threshold(100_000)
+    # Importing the libraries makes most of a million lasting objects, which the collector would scan in vain.
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+    forks_allowed.set(True)
     app(prog_name="omitype")

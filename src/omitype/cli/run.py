@@ -45,13 +45,21 @@ def fit(inputs: Inputs, out: Out, settings: "Settings", overwrite: Overwrite = F
 def report(inputs: Inputs, subtypes: Subtypes, out: Out, settings: "Settings", overwrite: Overwrite = False) -> None:
     """Write the report on any labelling: a fit's, or another tool's."""
     destination = Destination(out, "report", overwrite, [*inputs, subtypes, *settings.files])
-    from omitype.workflows.report import report_command
+    from omitype.workflows.reading_ahead import reading_ahead
 
-    save_and_show(report_command(inputs, subtypes, settings, destination.folder), destination, show_subtypes)
+    with reading_ahead("report", inputs, settings) as cohort:
+        from omitype.workflows.report import report_command
+
+        result = report_command(cohort, subtypes, settings, destination.folder)
+    save_and_show(result, destination, show_subtypes)
 
 
 def _fit_and_save(command: str, inputs: list[str], out: Path, settings: "Settings", overwrite: bool) -> None:
     destination = Destination(out, command, overwrite, [*inputs, *settings.files])
-    from omitype.workflows.run import fit_command
+    from omitype.workflows.reading_ahead import reading_ahead
 
-    save_and_show(fit_command(command, inputs, settings, destination.checkpoint), destination, show_subtypes)
+    with reading_ahead(command, inputs, settings) as cohort:
+        from omitype.workflows.run import fit_command
+
+        result = fit_command(command, cohort, settings, destination.checkpoint)
+    save_and_show(result, destination, show_subtypes)

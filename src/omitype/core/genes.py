@@ -99,6 +99,8 @@ def _resolve(names: list[str]) -> list[str | None]:
 
 
 def _resolve_compound(name: str, known: dict[str, str]) -> str | None:
+    if "|" not in name and not name.endswith(")") and not name.startswith("ENSG"):
+        return None
     # IDs outlive symbols: in MLL2|8085 only the number tells KMT2D from KMT2B.
     parts = sorted(
         _JOINED.sub("|", name).removesuffix(")").split("|"),

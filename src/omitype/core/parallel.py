@@ -11,11 +11,12 @@ from contextvars import ContextVar
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
-from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib import Parallel, cpu_count, delayed, effective_n_jobs, parallel_config
 from threadpoolctl import ThreadpoolController
 
 from omitype import __version__
 from omitype.core.errors import InputError, ResourceError, import_extra
+from omitype.core.forking import forked
 from omitype.core.progress import step, track
 
 Item = TypeVar("Item")
@@ -24,6 +25,11 @@ Output = TypeVar("Output")
 CONNECT_SECONDS = 10
 
 _cluster: ContextVar[Any] = ContextVar("cluster", default=None)
+
+
+def cores(jobs: int | None) -> int:
+    """How many cores `jobs` stands for; None is all."""
+    return min(jobs or sys.maxsize, cpu_count())
 
 
 @contextmanager
@@ -36,7 +42,7 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[N
 
     with (
         _connection(scheduler),
-        parallel_config(n_jobs=min(jobs or sys.maxsize, cpu_count())),
+        parallel_config(n_jobs=cores(jobs)),
         _thread_pools().limit(limits=1, user_api="blas"),
     ):
         yield
@@ -70,6 +76,23 @@ def map_tasks(
         calls = (delayed(_on_one_thread)(task, item) for item in items)
         parallel = Parallel(prefer="processes" if processes else "threads", return_as="generator", batch_size=1)
         return list(track(parallel(calls), description, len(items)))
+
+
+def side_by_side(task: Callable[[], Output], other: Callable[[], object]) -> Output:
+    """Call both, and return what `task` does. They share the workers if `task` can run in a fork, and else take turns.
+
+    `task` must not count on what it changes in place, nor on what `other` does.
+    """
+    jobs = effective_n_jobs(None)
+
+    def with_half() -> Output:
+        with parallel_config(n_jobs=max(jobs // 2, 1)):
+            return task()
+
+    with forked(with_half, jobs > 1 and _cluster.get() is None) as fork:
+        with parallel_config(n_jobs=jobs - jobs // 2 if fork else jobs):
+            other()
+        return fork.result() if fork else task()
 
 
 def _on_one_thread(task: Callable[[Item], Output], item: Item) -> Output:

@@ -102,6 +102,11 @@ def gaps_in(cells: str) -> set[str]:
 def parse_plain(cells: str, comma: Comma | None, gaps: Iterable[str] = ()) -> np.ndarray:
     """Tab-separated plain numbers and `gaps`, quickly. Raises ValueError if any cell needs `to_number`."""
     cells = f"0\t{cells}\t0"
+    # Counts are read in half the time as whole numbers. That parser would skip an empty cell, and cap a huge number.
+    if not gaps and "." not in cells and not cells.encode(errors="replace").translate(None, b"0123456789\t"):
+        counts = np.fromstring(cells, np.int64, sep="\t")
+        if len(counts) == cells.count("\t") + 1 and counts.max() < 2**53:
+            return counts[1:-1].astype(float)
     for gap in (f"\t{gap}\t" for gap in gaps):
         # Twice, because neighbouring gaps share a tab.
         cells = cells.replace(gap, "\tnan\t").replace(gap, "\tnan\t")

@@ -41,6 +41,7 @@ class SampleIds:
         self._mapped_spelling = _by_loose_spelling(self._renamed)
         self._specimen_spelling = _by_loose_spelling(self._specimens)
         self._apart: set[str] = set()
+        self._patients: dict[str, str] = {}
 
     def hold_apart(self, samples: Iterable[str]) -> None:
         """Take note of one file's IDs: any that differ only in spelling are matched exactly from now on."""
@@ -48,6 +49,7 @@ class SampleIds:
         for names in (samples, set(map(self.renamed, samples)), set(map(self._patient_id, samples))):
             spellings = _by_loose_spelling(names)
             self._apart |= {loose(name) for name in names if loose(name) not in spellings}
+        self._patients.clear()
 
     def renamed(self, sample: str) -> str:
         """The ID after the sample map."""
@@ -59,7 +61,9 @@ class SampleIds:
 
     def patient(self, sample: str) -> str:
         """A key that all of one patient's samples share."""
-        return self._key(self._patient_id(sample))
+        if sample not in self._patients:
+            self._patients[sample] = self._key(self._patient_id(sample))
+        return self._patients[sample]
 
     def tissue(self, sample: str) -> Tissue:
         for name in (sample, self.renamed(sample)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -60,10 +61,12 @@ def find_subtypes(
     survey = Survey(data)
     can_judge = len(data) >= MIN_PATIENTS
     automatic = k is None and can_judge
+    if can_judge and isinstance(estimator, Consensus):
+        survey.search_beside(partial(estimator.start_from, survey))
     best_k = survey.best_k() if can_judge else 2
     k = k or best_k
     estimator.set_params(n_clusters=k)
-    labels = (estimator.fit_surveyed(data, survey) if isinstance(estimator, Consensus) else estimator.fit(data)).labels_
+    labels = estimator.fit(data).labels_
     votes = resampled_votes(estimator, data, seed)
     subtypes = subtypes_table(data, labels, votes)
     confidence = subtypes["confidence"].to_numpy()

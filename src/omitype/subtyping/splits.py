@@ -26,13 +26,12 @@ MIN_OVERLAP = 0.15
 def splits_table(evidence: Evidence, survey: Survey, features: Mapping[str, pd.Index]) -> pd.DataFrame:
     """One row per split; docs/reference/tables.md has the columns."""
     views, rows = survey.data.subset(survey.rows).views, []
+    names = pd.Index([f"{name}:{feature}" for name in views for feature in features[name]])
     for split, grade in zip(evidence.splits, evidence.grades, strict=True):
         halves = split.first.members[survey.rows], split.second.members[survey.rows]
         distances = {name: _distance(view, *halves) for name, view in views.items()}
         showing = sorted((name for name in views if distances[name] >= MIN_DISTANCE), key=lambda name: -distances[name])
-        effects = pd.concat(
-            pd.Series(_differences(view, *halves), f"{name}:" + features[name]) for name, view in views.items()
-        )
+        effects = pd.Series(np.concatenate([_differences(view, *halves) for view in views.values()]), names)
         rows.append(
             split_row(split, evidence.k)
             | {

@@ -13,6 +13,7 @@ from omitype.analysis.characterisation import describe_subtypes
 from omitype.analysis.context import Context
 from omitype.cohort import Cohort
 from omitype.core.errors import OmitypeError
+from omitype.core.forking import Fork
 from omitype.core.labels import subtype_colours, subtype_order
 from omitype.core.notices import Notice
 from omitype.core.parallel import workers
@@ -35,10 +36,12 @@ NO_SIGNATURE = "There is no signature."
 def working_on(
     cohort: CohortInput, settings: Settings, features: Mapping[str, Sequence[str]] | None = None
 ) -> Iterator[Study]:
-    """Start the workers and the progress display, and read the study."""
+    """Start the workers and the progress display, and read the study, or wait for that of `reading_ahead`."""
+    # A fork that is still reading has the terminal, so this process draws no bar until it has the study.
+    study = cohort.result() if isinstance(cohort, Fork) else None
     with show_progress(), workers(settings.jobs, settings.scheduler):
         with step("Reading"):
-            study = load_study(cohort, settings, features)
+            study = study or load_study(cohort, settings, features)
         yield study
 
 

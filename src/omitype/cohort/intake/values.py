@@ -92,11 +92,13 @@ def _is_spike(values: np.ndarray, code: int) -> bool:
     n_equal = int((values == code).sum())
     if n_equal < 3:
         return False
-    from scipy.stats import poisson
-
     n_near = ((values > 0.95 * code) & (values < 1.05 * code)).sum() - n_equal
     expected = (n_near + 1) / (0.1 * code)
-    return bool(n_equal > 5 * expected and poisson.sf(n_equal - 1, expected) < 1e-7)
+    if n_equal <= 5 * expected:
+        return False
+    from scipy.special import pdtrc
+
+    return bool(pdtrc(n_equal - 1, expected) < 1e-7)
 
 
 def _is_far_from_zero(row: np.ndarray) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from omitype.core.errors import InputError
-from omitype.methods.base import Method, OmicsInput, Seed, caller_order
+from omitype.methods.base import Method, OmicsInput, Seed, caller_order, whole_seed
 from omitype.methods.consensus.candidates import LINEAR_MEMBERS, N_KEPT
 from omitype.methods.consensus.refinement import DEEP_MEMBERS, Encoder
 from omitype.methods.consensus.runs import refined
@@ -87,10 +87,11 @@ class Consensus(Method):
             tuple(source for name in deep for source in create(name, self.n_clusters).describe().citations),
         )
 
-    def fit_surveyed(self, data: Prepared, survey: Survey) -> Self:
-        """`fit`, for a cohort whose survey was made already to choose k."""
-        self._survey = survey if set(survey.members) == set(self._linear_members) else None
-        return self.fit(data)
+    def start_from(self, survey: Survey) -> Self:
+        """Do the part of the next `fit` that does not depend on k, given the survey of the same cohort."""
+        if set(survey.members) == set(self._linear_members):
+            self._start = self._trained(survey, whole_seed(self.random_state))
+        return self
 
     def transform(self, views: OmicsInput) -> np.ndarray:
         """Place new patients in the space of `embedding_`, each regardless of the others. They may lack omics.
@@ -126,10 +127,13 @@ class Consensus(Method):
     def _linear_members(self) -> list[str]:
         return [name for name in LINEAR_MEMBERS if name in self.members]
 
+    def _trained(self, survey: Survey, seed: int) -> tuple[Survey, Encoder, dict[str, np.ndarray]]:
+        return survey, *Encoder.fit(survey, self.members, self.device, seed)
+
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
-        survey = self.__dict__.pop("_survey", None) or Survey(data, self._linear_members)
+        start = vars(self).pop("_start", None) or self._trained(Survey(data, self._linear_members), self.seed_)
+        survey, self._encoder, codes = start
         self.omics_used_ = list(survey.data.views)
-        self._encoder, codes = Encoder.fit(survey, self.members, self.device, self.seed_)
         points = self._encoder.components(list(codes.values()))
         if not self._linear_members:
             del codes["linear"]

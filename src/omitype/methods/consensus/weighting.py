@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from omitype.core.parallel import map_tasks
 from omitype.methods.consensus.burden import Burden
 from omitype.preprocess import Prepared, View, ViewOptions
 from omitype.preprocess.transform import pull_in_outliers
@@ -78,7 +79,8 @@ class Weighting:
 
     @classmethod
     def fit(cls, data: Prepared) -> Self:
-        spreads = {name: Spreads.fit(view) for name, view in data.views.items() if not view.is_discrete}
+        views = {name: view for name, view in data.views.items() if not view.is_discrete}
+        spreads = dict(zip(views, map_tasks(Spreads.fit, list(views.values()), "Weighing features"), strict=True))
         burdens = {name: burden for name, view in data.views.items() if (burden := Burden.fit(name, view))}
         return cls(spreads, burdens)
 

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 import torch
-from sklearn.decomposition import PCA
 
 from omitype.methods.deep.inputs import Batch
 from omitype.methods.missing import BlockRegression
@@ -27,6 +26,8 @@ class Axes:
         """Learn from the patients who have the omics."""
         spread, loadings = float(np.sqrt(inputs.var(axis=0).sum())), np.eye(N_AXES, inputs.shape[1], dtype=np.float32)
         if inputs.shape[1] > N_AXES and spread:
+            from sklearn.decomposition import PCA
+
             loadings = PCA(min(N_AXES, len(inputs)), svd_solver="randomized", random_state=0).fit(inputs).components_
         return cls(inputs.mean(axis=0), loadings[: inputs.shape[1]], spread or 1.0)
 
