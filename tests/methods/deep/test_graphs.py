@@ -5,9 +5,11 @@ from functools import cache
 import numpy as np
 import pytest
 import torch
+from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
 
 from omitype import DLSF, DSIR, MRGCN, InputError, simulate
+from omitype.methods.classical.graph import levelled_over_omics
 from omitype.methods.deep import checkpoint
 from omitype.methods.deep.graphs import mrgcn
 from omitype.methods.deep.graphs.dsir import Groupwise
@@ -51,7 +53,7 @@ def test_dlsf_links_only_neighbours_and_freezes_its_autoencoders():
 
 def test_at_zero_only_dlsfs_row_sums_pull_on_the_coefficients():
     network, inputs = untrained(DLSF, missing=0.2)
-    weights = DLSF().recipe().loss_weights
+    weights = DLSF(preset="paper").recipe().loss_weights
     np.testing.assert_allclose(slope(network, inputs, np.zeros((N, N)), weights), -0.2 / N, rtol=1e-5)
     assert weights["row_sums"] * network.losses(inputs, weights)["row_sums"].item() == pytest.approx(0.1)
 
@@ -106,6 +108,21 @@ def test_what_stands_in_for_a_missing_omics_has_no_effect(method):
     for view, present in zip(inputs.views, inputs.present.T, strict=True):
         view[present == 0] = 7
     torch.testing.assert_close(network.losses(inputs, {}), before)
+
+
+@pytest.mark.parametrize("method", [DLSF, DSIR])
+def test_two_omics_that_share_few_patients_give_subtypes_and_not_the_two_halves(method):
+    cohort = simulate.cohort(150, 3, omics={"mrna": 120, "protein": 60}, separation=10, seed=1)
+    views = {"mrna": cohort.views["mrna"].iloc[:85], "protein": cohort.views["protein"].iloc[65:]}
+    assert adjusted_rand_score(cohort.clinical["subtype"], method(3).fit(views).labels_) > 0.8
+
+
+def test_levelled_links_bridge_two_omics_within_subtypes_only():
+    present = np.repeat([[True, False], [True, True], [False, True]], 20, axis=0)
+    same = np.equal.outer(np.arange(60) % 2, np.arange(60) % 2)
+    links = levelled_over_omics(same * (present.astype(float) @ present.T), present)
+    np.testing.assert_array_equal(links > 0, same & ~np.eye(60, dtype=bool))
+    np.testing.assert_allclose(links.reshape(3, 20, 3, 20).mean(axis=(1, 3)), 1, atol=0.1)
 
 
 @pytest.mark.parametrize("method", SHORT)

@@ -105,6 +105,37 @@ def mean_over_shared(
     return total
 
 
+def levelled_over_omics(links: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """Symmetric, non-negative links that do not group patients by the omics which they lack.
+
+    The pairs that share the same omics are scaled to the mean of all links. Pairs that share none are first linked
+    through the patients who share an omics with both.
+    """
+    if present.all():
+        return links
+    patterns, pattern_of = np.unique(present, axis=0, return_inverse=True)
+    in_common = np.packbits(patterns[:, None] & patterns, axis=2).reshape(len(patterns) ** 2, -1)
+    kinds = np.unique(in_common, axis=0, return_inverse=True)[1].reshape(len(patterns), -1)
+    kinds = kinds[np.ix_(pattern_of.ravel(), pattern_of.ravel())]
+    known = (present.astype(np.float32) @ present.T > 0).astype(np.float32)
+    apart = known == 0
+    np.fill_diagonal(known, 0)
+    links = _at_one_level(links, kinds, known)
+    if apart.any():
+        n_between = known @ known
+        paths = np.divide(links @ links, n_between, out=np.ones_like(links), where=n_between > 0)
+        links += _at_one_level(paths, kinds, apart)
+    return links
+
+
+def _at_one_level(links: np.ndarray, kinds: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """The counted links over the mean of their kind. A kind of few pairs keeps nearer to the mean of all."""
+    links = links * counted
+    sums, sizes = (np.bincount(kinds.ravel(), each.ravel()) for each in (links, counted))
+    means = (sums + len(links) * sums.sum() / max(sizes.sum(), 1)) / (sizes + len(links))
+    return (links / np.maximum(means, 1e-30)[kinds]).astype(np.float32)
+
+
 def joined_squared_distances(data: Prepared) -> np.ndarray:
     """Squared distances on the omics side by side, up to a factor; each pair is compared on the omics it shares."""
     views = data.views.values()

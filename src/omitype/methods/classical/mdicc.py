@@ -69,10 +69,14 @@ class MDICC(Method):
             ("Yang et al. (2022), MDICC, Briefings in Bioinformatics",),
         )
 
-    def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
+    def check_size(self, n_patients: int, n_views: int) -> None:
+        """Also refuse bad parameters, before any work is done."""
+        super().check_size(n_patients, n_views)
         require_number("n_neighbours", self.n_neighbours, 1, whole=True)
         if not isinstance(self.corrected, bool | np.bool_):
             raise InputError(f"corrected must be true or false, not {self.corrected!r}.")
+
+    def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
         similarity, weights = self._similarity(data)
         self.omics_weights_ = dict(zip(data.views, weights.tolist(), strict=True))
         values, vectors = leading_eigenvectors(similarity, max(N_DIMENSIONS, self.n_clusters))

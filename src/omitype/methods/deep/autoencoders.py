@@ -19,7 +19,8 @@ def glorot(layer: nn.Module) -> None:
     """For `Module.apply`: start every affine layer from Glorot-uniform weights and zero biases."""
     if isinstance(layer, nn.Linear):
         nn.init.xavier_uniform_(layer.weight)
-        nn.init.zeros_(layer.bias)
+        if layer.bias is not None:
+            nn.init.zeros_(layer.bias)
 
 
 class PerOmics(nn.ModuleList):

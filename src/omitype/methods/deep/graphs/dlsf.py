@@ -12,11 +12,18 @@ from omitype.methods.classical.graph import nearest_neighbours, unit_rows, withi
 from omitype.methods.deep import Batch, Optimiser
 from omitype.methods.deep.autoencoders import PerOmics, mean_errors, perceptron
 from omitype.methods.deep.graphs.base import by_omics, rows_and_distances
-from omitype.methods.deep.graphs.self_expression import ExpressionMethod, ExpressionNetwork, ExpressionRecipe, mixed
+from omitype.methods.deep.graphs.self_expression import (
+    LEVELLED_LINKS,
+    ExpressionMethod,
+    ExpressionNetwork,
+    ExpressionRecipe,
+    mixed,
+)
 from omitype.methods.description import Description
 from omitype.methods.scaling import MinMax, Scaling
 from omitype.preprocess import View
 
+WEIGHTS = {"reconstruction": 1.0, "cycle": 0.5, "self_expression": 0.1, "row_sums": 0.1}
 PAPER = ExpressionRecipe(
     on_axes=False,
     batch_size=None,
@@ -25,9 +32,18 @@ PAPER = ExpressionRecipe(
     learning_rate=1e-3,
     epochs=100,
     coefficient_rate=1e-3,
-    loss_weights={"reconstruction": 1.0, "cycle": 0.5, "self_expression": 0.1, "row_sums": 0.1},
+    loss_weights=WEIGHTS,
 )
-FAST = replace(PAPER, on_axes=True, pretraining_epochs=20, learning_rate=1e-2, epochs=10, coefficient_rate=2e-3)
+FAST = replace(
+    PAPER,
+    on_axes=True,
+    pretraining_epochs=60,
+    learning_rate=1e-2,
+    epochs=10,
+    coefficient_rate=2e-3,
+    # At the paper's weights the axes' reconstruction, which is mostly of noise, would decide the links.
+    loss_weights=WEIGHTS | {"self_expression": 10.0, "row_sums": 1.0},
+)
 
 
 class DlsfNetwork(ExpressionNetwork):
@@ -119,7 +135,7 @@ class DLSF(ExpressionMethod):
         return Description(
             f"A reimplementation of DLSF, {trained}, derived one matrix of links between neighbouring patients "
             f"from {self._inputs_in_words}. The matrix was partitioned by spectral clustering.",
-            "Each omics' neighbours and losses involved only the patients who have it.",
+            f"Each omics' neighbours and losses involved only the patients who have it. {LEVELLED_LINKS}",
             ("Zhang, Chen, Zeng, Zhang and Chen (2022), Deep latent space fusion, Briefings in Bioinformatics",),
         )
 

@@ -13,7 +13,13 @@ from omitype.methods.classical.fusion import fused_additively, neighbour_counts
 from omitype.methods.classical.graph import affinity
 from omitype.methods.deep import Batch, Optimiser
 from omitype.methods.deep.autoencoders import PerOmics, summed_errors
-from omitype.methods.deep.graphs.self_expression import ExpressionMethod, ExpressionNetwork, ExpressionRecipe, mixed
+from omitype.methods.deep.graphs.self_expression import (
+    LEVELLED_LINKS,
+    ExpressionMethod,
+    ExpressionNetwork,
+    ExpressionRecipe,
+    mixed,
+)
 from omitype.methods.description import Description
 from omitype.methods.scaling import Scaling
 from omitype.preprocess import Prepared
@@ -126,7 +132,7 @@ class DSIR(ExpressionMethod):
             f"A reimplementation of DSIR, {trained}, derived one matrix of links between patients from "
             f"{self._inputs_in_words}. Its positive entries were partitioned by spectral clustering.",
             "Each omics' losses involved only the patients who have it, and a pair's similarity was averaged over the "
-            "omics it shares.",
+            f"omics it shares. {LEVELLED_LINKS}",
             ("Yang et al. (2022), Deep structure integrative representation, Bioinformatics",),
         )
 

@@ -13,7 +13,7 @@ from torch.nn.functional import embedding_bag
 from omitype.core.errors import InputError
 from omitype.methods.classical.graph import neighbour_graph, within_cluster
 from omitype.methods.deep import Batch, Stage, Update
-from omitype.methods.deep.autoencoders import summed_errors
+from omitype.methods.deep.autoencoders import glorot, summed_errors
 from omitype.methods.deep.graphs.base import PAPER_FEATURES, GraphMethod, GraphRecipe, by_omics, rows_and_distances
 from omitype.methods.deep.self_training import assignment_kl, sharpened, soft_assignments
 from omitype.methods.description import Description
@@ -96,9 +96,10 @@ class Branch(nn.Module):
         super().__init__()
         self.graph, width = graph, features.shape[1]
         self.register_buffer("smoothed", graph(features.cpu()), persistent=False)
-        self.entry, self.to_code = _glorot(width, hidden), _glorot(hidden, code)
-        self.from_code, self.exit = _glorot(code, hidden), _glorot(hidden, width)
-        self.to_own, self.to_links = _glorot(code, code, bias=False), _glorot(code, code, bias=False)
+        self.entry, self.to_code = nn.Linear(width, hidden), nn.Linear(hidden, code)
+        self.from_code, self.exit = nn.Linear(code, hidden), nn.Linear(hidden, width)
+        self.to_own, self.to_links = nn.Linear(code, code, bias=False), nn.Linear(code, code, bias=False)
+        self.apply(glorot)
 
     def code(self) -> Tensor:
         return self.to_code(self.graph(self.entry(self.smoothed).tanh())).tanh()
@@ -200,11 +201,3 @@ class MRGCN(GraphMethod):
 
     def _fit_embedding(self, data: Prepared, inputs: Batch) -> np.ndarray:
         return super()._fit_embedding(data, inputs).reshape(len(inputs), len(inputs.views), -1).mean(axis=1)
-
-
-def _glorot(n_in: int, n_out: int, bias: bool = True) -> nn.Linear:
-    layer = nn.Linear(n_in, n_out, bias)
-    nn.init.xavier_uniform_(layer.weight)
-    if bias:
-        nn.init.zeros_(layer.bias)
-    return layer

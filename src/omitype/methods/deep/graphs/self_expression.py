@@ -8,12 +8,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from omitype.methods.classical.graph import spectral_clusters, symmetrised
+from omitype.methods.classical.graph import levelled_over_omics, spectral_clusters, symmetrised
 from omitype.methods.deep import Batch, Optimiser, Stage, Update, limited
 from omitype.methods.deep.graphs.base import GraphMethod, GraphRecipe
 from omitype.methods.deep.inputs import require_finite
-from omitype.methods.partitions import one_hot
+from omitype.methods.partitions import group_means
 from omitype.preprocess import Prepared
+
+LEVELLED_LINKS = (
+    "Links were scaled to a common mean whichever omics a pair shares, and any pair that shares none was linked "
+    "through other patients."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,13 +73,13 @@ class ExpressionMethod(GraphMethod):
 
     def _fit_embedding(self, data: Prepared, inputs: Batch) -> np.ndarray:
         links = symmetrised(require_finite(self.network_(inputs)).cpu().numpy())
+        links = levelled_over_omics(np.maximum(links, 0), data.present)
         # A patient without any link would have no place in the embedding.
         self._labels, embedding = spectral_clusters(np.maximum(links, 1e-12), self.n_clusters, self.seed_)
         return embedding
 
     def _find_centres(self, embedding: np.ndarray) -> np.ndarray:
-        members = one_hot(self._labels, self.n_clusters).T
-        return members @ embedding / np.maximum(members.sum(axis=1, keepdims=True), 1)
+        return group_means(embedding, self._labels)
 
     def _assign(self, embedding: np.ndarray) -> np.ndarray:
         return self._labels
