@@ -6,8 +6,8 @@ import time
 import pytest
 
 from omitype.core.errors import InputError
-from omitype.core.forking import forked, forks_allowed
-from omitype.core.parallel import cores, side_by_side, workers
+from omitype.core.forking import forked, forks_allowed, n_running, shared_out
+from omitype.core.parallel import map_beside, workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks only on Linux")
 
@@ -51,10 +51,22 @@ def test_no_fork_outlives_its_block(allowed):
     assert not fork.is_running()
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_side_by_side_forks_only_with_a_core_to_spare(allowed, jobs):
+@pytest.mark.parametrize("n_forks", [0, 1, 3])
+def test_shared_items_come_back_in_order(allowed, n_forks):
+    with shared_out(abs, range(0, -200, -1), "", n_forks) as outputs:
+        assert list(outputs) == list(range(200))
+
+
+def test_the_items_of_a_fork_that_dies_are_not_lost(allowed):
+    parent = os.getpid()
+    with shared_out(lambda item: item if os.getpid() == parent else os._exit(1), range(5), "", 1) as outputs:
+        while n_running():
+            time.sleep(0.01)
+        assert list(outputs) == list(range(5))
+
+
+def test_one_job_starts_no_fork(allowed):
     done = []
-    with workers(jobs):
-        where = side_by_side(os.getpid, lambda: done.append(os.getpid()))
-    assert done == [os.getpid()]
-    assert (where == os.getpid()) == (cores(jobs) == 1)
+    with workers(1):
+        assert map_beside(lambda: done.append(n_running()), lambda _: os.getpid(), range(3), "") == [os.getpid()] * 3
+    assert done == [0]

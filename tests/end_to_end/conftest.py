@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -72,4 +73,4 @@ def no_drawing(monkeypatch):
     from omitype.report import figure_files
 
     blank = figure_files.Rendered("<svg></svg>", b"%PDF", 1.0)
-    monkeypatch.setattr("omitype.report.render_all", lambda charts: iter([blank] * len(charts)))
+    monkeypatch.setattr("omitype.report.render_all", lambda charts: nullcontext([blank] * len(charts)))

@@ -11,11 +11,14 @@ def two_cores(monkeypatch):
     forks_allowed.reset(token)
 
 
-def test_forks_change_no_file_of_a_fit(cli, study, tmp_path, snapshot):
+def test_forks_change_no_file_of_a_run(cli, study, tmp_path, snapshot, no_drawing):
     files = []
     for jobs in (1, 2):
-        cli("fit", study, "--jobs", jobs, "-o", out := tmp_path / str(jobs))
-        files.append({path: content for path, content in snapshot(out).items() if path.name != "summary.json"})
+        cli("run", study, "--jobs", jobs, "-o", out := tmp_path / str(jobs))
+        # These two quote the command.
+        (out / "summary.json").unlink()
+        (out / "report.html").unlink()
+        files.append(snapshot(out))
     assert files[0] == files[1]
 
 

@@ -1,5 +1,6 @@
 import html
 import re
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,7 +42,9 @@ def no_analyses():
     """They take most of the time, and are the same as in any report."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("omitype.workflows.revise.command.describe", lambda *_: omitype.analysis.Findings())
-        patch.setattr("omitype.report.render_all", lambda charts: iter([Rendered("<svg/>", b"", 1.0)] * len(charts)))
+        patch.setattr(
+            "omitype.report.render_all", lambda charts: nullcontext([Rendered("<svg/>", b"", 1.0)] * len(charts))
+        )
         yield
 
 

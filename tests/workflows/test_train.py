@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +16,9 @@ LABELS = np.repeat(["Basal", "Lum A"], 40).astype(object)
 def no_analyses(monkeypatch):
     for module in ("train", "revise.command"):
         monkeypatch.setattr(f"omitype.workflows.{module}.describe", lambda *_: omitype.analysis.Findings())
-    monkeypatch.setattr("omitype.report.render_all", lambda charts: iter([Rendered("<svg/>", b"", 1.0)] * len(charts)))
+    monkeypatch.setattr(
+        "omitype.report.render_all", lambda charts: nullcontext([Rendered("<svg/>", b"", 1.0)] * len(charts))
+    )
 
 
 def patients(seed, shift):

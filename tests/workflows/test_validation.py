@@ -1,5 +1,6 @@
 import json
 import shutil
+from contextlib import nullcontext
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -21,7 +22,8 @@ def no_drawing():
     """Figures take most of a report's time, and have tests of their own."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            "omitype.report.render_all", lambda charts: iter([Rendered("<svg></svg>", b"%PDF", 1.0)] * len(charts))
+            "omitype.report.render_all",
+            lambda charts: nullcontext([Rendered("<svg></svg>", b"%PDF", 1.0)] * len(charts)),
         )
         yield
 

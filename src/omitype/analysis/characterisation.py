@@ -1,7 +1,9 @@
 """Run the analysis of every registered topic on one set of subtypes."""
 
 import logging
+import operator
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 
 from omitype.analysis.context import Context
 from omitype.analysis.findings import Findings
@@ -9,6 +11,7 @@ from omitype.analysis.topics import MIN_CLASSIFIED, Topic, topics
 from omitype.core.errors import InputError, OmitypeError
 from omitype.core.labels import MAX_SUBTYPES, as_groups
 from omitype.core.notices import Notice, examples
+from omitype.core.parallel import has_forks, map_beside
 from omitype.core.progress import track
 
 _SMALL_SUBTYPE = 5
@@ -23,7 +26,24 @@ def describe_subtypes(context: Context) -> Findings:
     one that breaks is in `failed`, and the others still run.
     """
     notices = tuple(_check_labels(context))
-    return Findings(notices=notices) | _analyse(track(topics("subtypes"), "Describing the subtypes"), context)
+    wanted = [topic for topic in topics("subtypes") if topic.analyse]
+    alone, found = [topic for topic in wanted if topic.stands_alone], dict[str, Findings]()
+
+    def in_turn() -> None:
+        for topic in track([topic for topic in wanted if not topic.stands_alone], "Describing the subtypes"):
+            found[topic.name] = _analyse([topic], context)
+
+    def apart(topic: Topic) -> Findings:
+        assert topic.analyse
+        return _guarded(topic.name, topic.analyse, context)
+
+    if has_forks():
+        outcomes = map_beside(in_turn, apart, alone, "Testing the subtypes")
+    else:
+        in_turn()
+        outcomes = [apart(topic) for topic in track(alone, "Testing the subtypes")]
+    found |= zip((topic.name for topic in alone), outcomes, strict=True)
+    return reduce(operator.or_, (found[topic.name] for topic in wanted), Findings(notices=notices))
 
 
 def validate_subtypes(context: Context) -> Findings:

@@ -51,7 +51,7 @@ class Context:
     templates, drug_screen
         As read from `--templates` and `--drug-screen`.
     tables
-        Filled as the topics run, so that each can read the tables of those before it.
+        Filled as the topics run, so that each can read the tables of those before it, unless they stand alone.
     """
 
     cohort: Cohort

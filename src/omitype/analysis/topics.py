@@ -63,6 +63,8 @@ class Topic:
         Yields the sentences of its paragraph in Methods, and a `Citation` for each work that they rest on.
     per_patient
         Its analysis makes sense for a few classified patients, who are no cohort.
+    stands_alone
+        Its analysis may run beside the others: on the page "subtypes" it reads none of their tables, nor they its.
     """
 
     name: str
@@ -71,6 +73,7 @@ class Topic:
     charts: Sequence[Callable[["Tables"], Iterable["Chart"]]] = ()
     methods: Callable[["Results"], Iterable[str]] = lambda results: ()
     per_patient: bool = False
+    stands_alone: bool = False
 
 
 def topics(page: Page | None = None) -> list[Topic]:

@@ -9,17 +9,30 @@ import pickle
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import Context, ContextVar
+from functools import partial
 from tempfile import TemporaryFile
-from typing import IO, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 from omitype.core.errors import InputError
+from omitype.core.progress import track
 
+Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 forks_allowed: ContextVar[bool] = ContextVar("forks_allowed", default=False)
+_forks: ContextVar[tuple["Fork[Any]", ...]] = ContextVar("forks", default=())
+
+
+def can_fork() -> bool:
+    return forks_allowed.get() and sys.platform == "linux"
+
+
+def n_running() -> int:
+    """How many of the caller's forks are still at work."""
+    return sum(fork.is_running() for fork in _forks.get())
 
 
 class Fork(Generic[Output]):
@@ -37,6 +50,8 @@ class Fork(Generic[Output]):
         finally:
             if self._id == 0:
                 try:
+                    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent passes it on, with `stop`.
+                    signal.signal(signal.SIGTERM, _unwind_once)
                     signal.pthread_sigmask(signal.SIG_SETMASK, mask)
                     self._serve()
                 finally:
@@ -81,13 +96,49 @@ class Fork(Generic[Output]):
         self._file.flush()
 
 
+def _unwind_once(number: int, frame: object) -> None:
+    """A second signal must not cut short the clearing up of unpacked files."""
+    signal.signal(number, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
 @contextmanager
 def forked(work: Callable[[], Output], wanted: bool = True) -> Iterator[Fork[Output] | None]:
     """A fork that does `work` and ends with the block; or None, unless that is `wanted`, allowed and possible."""
     with ExitStack() as stack:
         fork = None
-        if wanted and forks_allowed.get() and sys.platform == "linux":
+        if wanted and can_fork():
             with suppress(OSError):  # There is no room for the file or the process.
                 fork = Fork(work, stack.enter_context(TemporaryFile()))
                 stack.callback(fork.stop)
+                stack.callback(_forks.reset, _forks.set((*_forks.get(), fork)))
         yield fork
+
+
+@contextmanager
+def shared_out(
+    task: Callable[[Item], Output], items: Sequence[Item], description: str, n_forks: int
+) -> Iterator[Iterator[Output]]:
+    """Forks start on the items at once. This process joins in when it asks for the outputs, which come in order."""
+    with TemporaryFile(buffering=0) as queue, ExitStack() as stack:
+        # The processes share this file's position, so each place is read by just one of them.
+        queue.write(b"".join(place.to_bytes(4) for place in range(len(items))))
+        queue.seek(0)
+        places = map(int.from_bytes, iter(partial(queue.read, 4), b""))
+
+        def work() -> dict[int, Output]:
+            return {place: task(items[place]) for place in places}
+
+        def outputs() -> Iterator[Output]:
+            done: dict[int, Output] = {}
+            taken = -1
+            for place in track(range(len(items)), description):
+                if place > taken and (taken := next(places, len(items))) < len(items):
+                    done[taken] = task(items[taken])
+            for fork in filter(None, forks):
+                done |= fork.result()
+            # What is lacking was taken by a fork that broke.
+            yield from (done.pop(place) if place in done else task(item) for place, item in enumerate(items))
+
+        forks = [stack.enter_context(forked(work)) for _ in range(n_forks)]
+        yield outputs()

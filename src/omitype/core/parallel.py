@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from omitype import __version__
 from omitype.core.errors import InputError, ResourceError, import_extra
-from omitype.core.forking import forked
+from omitype.core.forking import can_fork, n_running, shared_out
 from omitype.core.progress import step, track
 
 Item = TypeVar("Item")
@@ -74,25 +74,29 @@ def map_tasks(
         return _map_on_cluster(client, task, items, description)
     with _thread_pools().limit(limits=1):
         calls = (delayed(_on_one_thread)(task, item) for item in items)
-        parallel = Parallel(prefer="processes" if processes else "threads", return_as="generator", batch_size=1)
+        jobs = max(effective_n_jobs(None) - busy, 1) if (busy := n_running()) else None
+        parallel = Parallel(jobs, prefer="processes" if processes else "threads", return_as="generator", batch_size=1)
         return list(track(parallel(calls), description, len(items)))
 
 
-def side_by_side(task: Callable[[], Output], other: Callable[[], object]) -> Output:
-    """Call both, and return what `task` does. They share the workers if `task` can run in a fork, and else take turns.
+def has_forks() -> bool:
+    """Whether `map_beside` would use other cores."""
+    return can_fork() and effective_n_jobs(None) > 1 and _cluster.get() is None
 
-    `task` must not count on what it changes in place, nor on what `other` does.
-    """
-    jobs = effective_n_jobs(None)
 
-    def with_half() -> Output:
-        with parallel_config(n_jobs=max(jobs // 2, 1)):
-            return task()
+def map_beside(
+    own: Callable[[], object], task: Callable[[Item], Output], items: Sequence[Item], description: str
+) -> list[Output]:
+    """Call `own` here while any forks start on the items, then join them. The tasks must change nothing in place."""
 
-    with forked(with_half, jobs > 1 and _cluster.get() is None) as fork:
-        with parallel_config(n_jobs=jobs - jobs // 2 if fork else jobs):
-            other()
-        return fork.result() if fork else task()
+    def alone(item: Item) -> Output:
+        with parallel_config(n_jobs=1):
+            return _on_one_thread(task, item)
+
+    n_forks = min(effective_n_jobs(None) - 1, len(items)) if has_forks() else 0
+    with shared_out(alone, items, description, n_forks) as outputs:
+        own()
+        return list(outputs)
 
 
 def _on_one_thread(task: Callable[[Item], Output], item: Item) -> Output:

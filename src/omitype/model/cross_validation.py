@@ -1,12 +1,14 @@
 """Cross-validation, with all features and with few: it calibrates probabilities and sets the reference ranges."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
+from omitype.core.parallel import map_tasks
 from omitype.model.classifier import Classifier, blocks, log_probabilities
 from omitype.model.departure import Marks, departures, level_weights
 from omitype.model.factor_model import FactorModel, Panel, Readout
@@ -31,6 +33,34 @@ class Trial:
     complete: bool
 
 
+@dataclass(frozen=True)
+class _Draw:
+    """What is random in one fold of one omics. It is drawn beforehand, so that the omics can be read in any order."""
+
+    tested: np.ndarray
+    basis: np.ndarray
+    panels: list[np.ndarray]
+
+    @classmethod
+    def of(cls, view: TrainingOmics, tested: np.ndarray, rng: np.random.Generator) -> "_Draw | None":
+        """None if the fold has none of the patients, or leaves too few."""
+        n, width = int((~tested).sum()), view.matrix.shape[1]
+        if not tested.any() or n <= view.scores.shape[1] + 1:
+            return None
+        basis = rng.normal(size=(n, min(view.n_axes + 8, n - 1)))
+        sizes = [*(size for size in PANEL_SIZES if 2 * size <= width), width]
+        return cls(tested, basis, [rng.permutation(width)[:size] for size in sizes])
+
+
+class _Reading(NamedTuple):
+    """What a panel of features says of the held-out patients."""
+
+    size: int
+    precision: np.ndarray
+    readout: Readout
+    departures: np.ndarray
+
+
 def cross_validate(
     omics: Sequence[TrainingOmics],
     folds: np.ndarray,
@@ -42,37 +72,33 @@ def cross_validate(
     trials: list[Trial] = []
     readings: list[dict[int, list[Readout]]] = [defaultdict(list) for _ in omics]
     departed: list[dict[int, list[np.ndarray]]] = [defaultdict(list) for _ in omics]
-    weights = [level_weights(view.transform, view.matrix.shape[1]) for view in omics]
     order = rng.permutation(len(folds))
     pool = np.concatenate([order[np.isin(order, view.rows)][:MAX_PATIENTS] for view in omics])
     omics = [_among(view, pool) for view in omics]
-    grams = [(view.matrix @ view.matrix.T).astype(float) for view in omics]
-    for fold in np.unique(folds[folds >= 0]):
+    numbers = np.unique(folds[folds >= 0]).tolist()
+    draws = [[_Draw.of(view, folds[view.rows] == fold, rng) for view in omics] for fold in numbers]
+    held_out = map_tasks(
+        lambda place: _read_held_out(omics[place], [each[place] for each in draws]),
+        range(len(omics)),
+        "Cross-validating",
+    )
+    for fold, by_view in zip(numbers, zip(*held_out, strict=True), strict=True):
         classifier = fit_without(fold)
         nothing = [np.zeros((view.scores.shape[1],) * 2) for view in omics]
         precisions = list(nothing)
         evidence = np.zeros((len(folds), len(classifier.weights)))
         present = np.zeros((len(folds), len(omics)), dtype=bool)
-        for place, view in enumerate(omics):
-            tested = folds[view.rows] == fold
-            if not tested.any() or (~tested).sum() <= view.scores.shape[1] + 1:
-                continue
-            factors = FactorModel.fit(view.matrix, _scores_without(grams[place], view, tested, rng), ~tested)
-            rows, values, width = view.rows[tested], view.matrix[tested], view.matrix.shape[1]
-            for size in [*(size for size in PANEL_SIZES if 2 * size <= width), width]:
-                positions = rng.permutation(width)[:size]
-                panel = Panel(factors, positions)
-                reading = panel.read(values[:, positions])
+        for place, (view, panels) in enumerate(zip(omics, by_view, strict=True)):
+            rows = view.rows[folds[view.rows] == fold]
+            for size, precision, reading, departure in panels:
                 readings[place][size].append(reading)
-                raw = view.unclipped[np.ix_(tested, positions)]
-                departed[place][size].append(departures(panel, values[:, positions], raw, weights[place]))
-                uncertainty, information = classifier.posterior(
-                    [*nothing[:place], panel.precision, *nothing[place + 1 :]]
-                )
+                departed[place][size].append(departure)
+                uncertainty, information = classifier.posterior([*nothing[:place], precision, *nothing[place + 1 :]])
                 margins = classifier.margins(reading.evidence @ uncertainty[parts[place]])
                 trials.append(Trial(rows, margins, information, complete=False))
-            precisions[place], evidence[rows, parts[place]] = panel.precision, reading.evidence
-            present[rows, place] = True
+                # The last panel, which stays, is the whole omics.
+                precisions[place], evidence[rows, parts[place]] = precision, reading.evidence
+                present[rows, place] = True
         for pattern in np.unique(present[present.any(axis=1)], axis=0):
             rows = np.flatnonzero((present == pattern).all(axis=1))
             uncertainty, information = classifier.posterior(
@@ -116,14 +142,28 @@ def _among(view: TrainingOmics, pool: np.ndarray) -> TrainingOmics:
     return replace(view, **{name: getattr(view, name)[kept] for name in ("rows", "matrix", "scores", "unclipped")})
 
 
-def _scores_without(gram: np.ndarray, view: TrainingOmics, held: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _read_held_out(view: TrainingOmics, draws: Sequence[_Draw | None]) -> list[list[_Reading]]:
+    """By fold and panel."""
+    gram, weights = (view.matrix @ view.matrix.T).astype(float), level_weights(view.transform, view.matrix.shape[1])
+
+    def read(draw: _Draw) -> Iterator[_Reading]:
+        factors = FactorModel.fit(view.matrix, _scores_without(gram, view, draw.tested, draw.basis), ~draw.tested)
+        held = view.matrix[draw.tested]
+        for positions in draw.panels:
+            panel, values = Panel(factors, positions), held[:, positions]
+            departed = departures(panel, values, view.unclipped[np.ix_(draw.tested, positions)], weights)
+            yield _Reading(panel.size, panel.precision, panel.read(values), departed)
+
+    return [list(read(draw)) if draw else [] for draw in draws]
+
+
+def _scores_without(gram: np.ndarray, view: TrainingOmics, held: np.ndarray, basis: np.ndarray) -> np.ndarray:
     """Scores on axes that never saw the held patients, turned to mean what the view's mean; zero for the held.
 
     The whole cohort's axes fit each of its patients too well, and new patients would all look far.
     """
     scores, rank = view.scores, view.n_axes
     gram, wanted = gram[np.ix_(~held, ~held)], scores[~held] - scores[~held].mean(axis=0)
-    basis = rng.normal(size=(len(gram), min(rank + 8, len(gram) - 1)))
     for _ in range(POWER_STEPS):
         basis = gram @ (basis - basis.mean(axis=0))
         basis = np.linalg.qr(basis - basis.mean(axis=0))[0]

@@ -83,6 +83,8 @@ def prepare(
     covariates
         Columns to regress out of every feature, indexed by sample.
     """
+    from omitype.core.parallel import map_tasks
+
     cohort = views if isinstance(views, Cohort) else Cohort(views)
     options, default = options or {}, default or ViewOptions()
     if unknown := sorted(set(options) - set(cohort.views)):
@@ -97,11 +99,16 @@ def prepare(
     design = Covariates.fit(covariates)
     notices += _covariate_notices(design, covariates)
 
-    transforms, values, accounts = {}, {}, {}
-    for name, table in cohort.views.items():
-        chosen = options.get(name, default)
+    def select(name: str) -> tuple[Scale, np.ndarray, dict[str, int], list[Notice]]:
+        table, chosen, said = cohort.views[name], options.get(name, default), list[Notice]()
         scale = Scale.fit(table, chosen)
-        kept, dropped = select_features(name, table, scale, chosen, notices)
+        return scale, *select_features(name, table, scale, chosen, said), said
+
+    transforms, values, accounts = {}, {}, {}
+    selections = map_tasks(select, list(cohort.views), "Choosing features")
+    for (name, table), (scale, kept, dropped, said) in zip(cohort.views.items(), selections, strict=True):
+        chosen = options.get(name, default)
+        notices += said
         if not len(kept) or len(table) < MIN_PATIENTS_PER_VIEW:
             reason = "no feature that varies" if len(table) >= MIN_PATIENTS_PER_VIEW else f"{len(table)} patients"
             notices.append(Notice(f"{name} has {reason} and was left out.", "caution"))

@@ -6,7 +6,6 @@ from typing import Any
 
 from omitype.analysis.topics import Page
 from omitype.core.formulas import write_tsv
-from omitype.core.progress import track
 from omitype.figures.chart import Chart, Tables, file_stems
 from omitype.report.anonymous import Anonymiser
 from omitype.report.attachments import traced
@@ -34,14 +33,14 @@ def write_report(folder: Path, tables: Tables, summary: Mapping[str, Any], kind:
         sections = {section: anonymiser.shown(blocks) for section, blocks in sections.items()}
     blocks = [block for own in sections.values() for block in unfolded(own)]
     charts = [block for block in blocks if isinstance(block, Chart)]
-    drawing: Iterable[Rendered] = render_all(charts)  # Any workers draw while the tables are written.
-
     stems = file_stems(tables)
-    (folder / "tables").mkdir(exist_ok=True)
-    for name, table in tables.items():
-        write_tsv(folder / "tables" / f"{stems[name]}.tsv", table, "%.6g")
-    write_workbook(folder / "tables" / WORKBOOK, tables, stems)
-    figures = _write_figures(folder / "figures", charts, map(anonymiser.figure, drawing) if anonymiser else drawing)
+    with render_all(charts) as drawing:  # Any workers draw while the tables are written.
+        (folder / "tables").mkdir(exist_ok=True)
+        for name, table in tables.items():
+            write_tsv(folder / "tables" / f"{stems[name]}.tsv", table, "%.6g")
+        write_workbook(folder / "tables" / WORKBOOK, tables, stems)
+        shown = map(anonymiser.figure, drawing) if anonymiser else drawing
+        figures = _write_figures(folder / "figures", charts, shown)
     failures += [figure.failure for figure in figures.values() if figure.failure]
 
     shared = anonymiser.shared(blocks) if anonymiser else tables
@@ -56,7 +55,7 @@ def write_report(folder: Path, tables: Tables, summary: Mapping[str, Any], kind:
 def _write_figures(folder: Path, charts: Sequence[Chart], drawing: Iterable[Rendered]) -> dict[str, Rendered]:
     figures: dict[str, Rendered] = {}
     folder.mkdir(exist_ok=True)
-    for figure, chart in zip(track(drawing, "Drawing figures", len(charts)), charts, strict=True):
+    for figure, chart in zip(drawing, charts, strict=True):
         figures[chart.name] = figure
         if figure.svg:
             (folder / f"{chart.name}.svg").write_text(figure.svg, encoding="utf-8")

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from joblib import Parallel, delayed, effective_n_jobs
 
+from omitype.core.forking import can_fork, shared_out
+from omitype.core.progress import track
 from omitype.figures.chart import Chart
 from omitype.figures.dots import Dot, named_dots
 from omitype.figures.export import to_pdf, to_svg
 
 # A worker spends as long importing matplotlib as drawing about this many figures.
 _FIGURES_PER_WORKER = 10
+_FIGURES_PER_FORK = 3
 _SHAPE = re.compile(r'<path d="[^"]*"|<use xlink:href="#\w+" x="[^"]*" y="[^"]*"')
 _MARKS_ALIKE = re.compile(r'<use [^>]*?( style="[^"]*")/>(?:<use [^>]*?\1/>)+')
 _NEEDLESS = re.compile(r"(?<=\.\d\d)\d+| \n")
@@ -30,11 +34,14 @@ class Rendered:
     withheld: bool = False
 
 
-def render_all(charts: Sequence[Chart]) -> Iterator[Rendered]:
+def render_all(charts: Sequence[Chart]) -> AbstractContextManager[Iterator[Rendered]]:
     """Start drawing, in processes of this machine if `joblib.parallel_config` allows several jobs."""
-    workers = max(min(effective_n_jobs(None), len(charts) // _FIGURES_PER_WORKER), 1)
+    jobs, description = effective_n_jobs(None), "Drawing figures"
+    if can_fork():
+        return shared_out(_render, charts, description, min(jobs - 1, len(charts) // _FIGURES_PER_FORK))
+    workers = max(min(jobs, len(charts) // _FIGURES_PER_WORKER), 1)
     parallel = Parallel(workers, backend="loky", return_as="generator", batch_size=1, pre_dispatch="all")
-    return parallel(delayed(_render)(chart) for chart in charts)
+    return nullcontext(track(parallel(delayed(_render)(chart) for chart in charts), description, len(charts)))
 
 
 def _render(chart: Chart) -> Rendered:

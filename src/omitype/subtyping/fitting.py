@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -62,7 +61,7 @@ def find_subtypes(
     can_judge = len(data) >= MIN_PATIENTS
     automatic = k is None and can_judge
     if can_judge and isinstance(estimator, Consensus):
-        survey.search_beside(partial(estimator.start_from, survey))
+        estimator.start_from(survey, meanwhile=survey.best_k)
     best_k = survey.best_k() if can_judge else 2
     k = k or best_k
     estimator.set_params(n_clusters=k)

@@ -49,4 +49,11 @@ _SECTION = Section(
     "for unrelated ones.",
     _build,
 )
-AGREEMENT = Topic("agreement", [_SECTION], analyse=_analyse, charts=[figures.charts], methods=_methods)
+AGREEMENT = Topic(
+    "agreement",
+    [_SECTION],
+    analyse=_analyse,
+    charts=[figures.charts],
+    methods=_methods,
+    stands_alone=True,
+)

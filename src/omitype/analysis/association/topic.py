@@ -142,5 +142,10 @@ _SECTION = Section(
     _build,
 )
 CLINICAL = Topic(
-    "clinical", [_SECTION], analyse=_analyse, charts=[figures.charts, figures.confounder_charts], methods=_methods
+    "clinical",
+    [_SECTION],
+    analyse=_analyse,
+    charts=[figures.charts, figures.confounder_charts],
+    methods=_methods,
+    stands_alone=True,
 )

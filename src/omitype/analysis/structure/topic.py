@@ -47,4 +47,5 @@ STRUCTURE = Topic(
     analyse=_analyse,
     charts=[clarity.charts, embedding.charts],
     methods=_methods,
+    stands_alone=True,
 )

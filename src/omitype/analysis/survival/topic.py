@@ -109,4 +109,5 @@ SURVIVAL = Topic(
     analyse=_analyse,
     charts=[figures.charts],
     methods=_methods,
+    stands_alone=True,
 )

@@ -84,5 +84,10 @@ def _methods(results: Results) -> Iterator[str]:
 
 
 TREE = Topic(
-    "tree", [SECTION], analyse=_analyse, charts=[figures.tree_charts, figures.evidence_charts], methods=_methods
+    "tree",
+    [SECTION],
+    analyse=_analyse,
+    charts=[figures.tree_charts, figures.evidence_charts],
+    methods=_methods,
+    stands_alone=True,
 )

@@ -1,6 +1,6 @@
 """The default method: the best of many linear clusterings, refined on the codes of two networks, vote."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -87,10 +87,14 @@ class Consensus(Method):
             tuple(source for name in deep for source in create(name, self.n_clusters).describe().citations),
         )
 
-    def start_from(self, survey: Survey) -> Self:
-        """Do the part of the next `fit` that does not depend on k, given the survey of the same cohort."""
+    def start_from(self, survey: Survey, meanwhile: Callable[[], object] | None = None) -> Self:
+        """Do the part of the next `fit` that does not depend on k, given the survey of the same cohort.
+
+        `meanwhile` is called if the networks can train on other cores.
+        """
         if set(survey.members) == set(self._linear_members):
-            self._start = self._trained(survey, whole_seed(self.random_state))
+            seed = whole_seed(self.random_state)
+            self._start = survey, *Encoder.fit(survey, self.members, self.device, seed, meanwhile)
         return self
 
     def transform(self, views: OmicsInput) -> np.ndarray:
@@ -127,11 +131,10 @@ class Consensus(Method):
     def _linear_members(self) -> list[str]:
         return [name for name in LINEAR_MEMBERS if name in self.members]
 
-    def _trained(self, survey: Survey, seed: int) -> tuple[Survey, Encoder, dict[str, np.ndarray]]:
-        return survey, *Encoder.fit(survey, self.members, self.device, seed)
-
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
-        start = vars(self).pop("_start", None) or self._trained(Survey(data, self._linear_members), self.seed_)
+        if (start := vars(self).pop("_start", None)) is None:
+            survey = Survey(data, self._linear_members)
+            start = survey, *Encoder.fit(survey, self.members, self.device, self.seed_)
         survey, self._encoder, codes = start
         self.omics_used_ = list(survey.data.views)
         points = self._encoder.components(list(codes.values()))

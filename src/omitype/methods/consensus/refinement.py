@@ -1,6 +1,6 @@
 """The space in which the vote is refined: every omics' axes, beside the codes of MOCSS and DILCR."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from omitype.core.parallel import map_tasks
+from omitype.core.parallel import has_forks, map_beside, map_tasks
 from omitype.methods.consensus.sampling import MAX_PATIENTS
 from omitype.methods.consensus.space import Components, JoinedAxes
 from omitype.methods.consensus.survey import N_JOINED, Survey
@@ -36,11 +36,21 @@ class Encoder:
     components: Components
 
     @classmethod
-    def fit(cls, survey: Survey, members: Sequence[str], device: str, seed: int) -> tuple[Self, dict[str, np.ndarray]]:
+    def fit(
+        cls,
+        survey: Survey,
+        members: Sequence[str],
+        device: str,
+        seed: int,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> tuple[Self, dict[str, np.ndarray]]:
         """The encoder, and each member's codes of the surveyed patients, the axes under the name "linear"."""
         jobs = [(name, place) for name in DEEP_MEMBERS if name in members for place in DEEP_MEMBERS[name][0]]
         task = partial(_train, survey.weighted, device, seed)
-        networks = map_tasks(task, jobs, "Training networks", distribute=True)
+        if meanwhile and jobs and has_forks() and _is_cpu(device):
+            networks = map_beside(meanwhile, task, jobs, "Training networks")
+        else:
+            networks = map_tasks(task, jobs, "Training networks", distribute=True)
         found = [
             *(("linear", place, *JoinedAxes.fit(survey.weighted[place])) for place in range(N_JOINED)),
             *((*job, network, network.embedding_) for job, network in zip(jobs, networks, strict=True)),
@@ -70,6 +80,13 @@ class Encoder:
         return self.components(
             [part.transform(weighted[at]) for own in self.parts.values() for at, part in own.items()]
         )
+
+
+def _is_cpu(device: str) -> bool:
+    """A fork cannot use the GPU."""
+    from omitype.methods.deep.hardware import choose_device
+
+    return choose_device(device).type == "cpu"
 
 
 def _train(weighted: list[Prepared], device: str, seed: int, job: tuple[str, int]) -> Any:

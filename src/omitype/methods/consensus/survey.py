@@ -1,13 +1,13 @@
 """A cohort's candidate subtypes at every number of groups: what the consensus refines, and what k is chosen from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import ceil
 
 import numpy as np
 
-from omitype.core.parallel import map_tasks, side_by_side
+from omitype.core.parallel import map_tasks
 from omitype.methods.consensus.candidates import (
     LINEAR_MEMBERS,
     Embeddings,
@@ -100,16 +100,6 @@ class Survey:
         if self.levels()[k].is_distinct:
             return without_crossing(k, self.levels(), list(self.own_groupings.values()))
         return k
-
-    def search_beside(self, other: Callable[[], object]) -> None:
-        """Do the work of `best_k` side by side with some other that needs only `weighted`."""
-        given = vars(self).keys() - {"_levels"}
-
-        def search() -> dict[str, object]:
-            self.best_k()
-            return {name: found for name, found in vars(self).items() if name not in given}
-
-        vars(self).update(side_by_side(search, other))
 
     @cached_property
     def own_groupings(self) -> dict[str, Level]:
