@@ -66,7 +66,7 @@ def measured():
     mrna["ERBB2"] += 3 * (LABELS == "A")
     mrna.iloc[:4, 0] = np.nan
     mutation = pd.DataFrame({"TP53": np.arange(60) % 3 == 0, "PTEN": np.arange(60) % 7 == 0}, IDS).astype(float)
-    rppa = pd.DataFrame(rng.normal(0, 1e-3, (60, 2)), IDS, ["HER2_pY1248", "AKT"])
+    rppa = pd.DataFrame(rng.normal(0, 1e-3, (60, 3)), IDS, ["HER2_pY1248", "AKT", "hsa-let-7a-1"])
     return Cohort({"mrna": mrna, "mutation": mutation, "rppa": rppa})
 
 
@@ -131,6 +131,10 @@ def test_a_feature_is_found_by_any_name_or_is_not_measured(asked):
     assert asked("feature", "GATA3").inner_text() == "GATA3 was not measured, or goes by another name."
     asked("feature", "mki").get_by_role("button", name="MKI67").click()
     assert answer.locator(".title b").all_inner_texts() == ["MKI67 in mrna"]
+    assert asked("feature", "Ki67").inner_text().startswith("Ki67 is MKI67.")
+    assert asked("feature", "er, GATA3 akt").locator(".title b").all_inner_texts() == ["ESR1 in mrna", "AKT in rppa"]
+    assert "GATA3 was not measured" in answer.inner_text()
+    assert asked("feature", "let-7a").locator(".title b").all_inner_texts() == ["hsa-let-7a-1 in rppa"]
     assert asked("feature", "(.*").locator("table").count() == 0
 
 

@@ -17,6 +17,7 @@ import omitype
 from omitype.analysis import labelled_omics, topics
 from omitype.analysis.lookup.packing import packed_features
 from omitype.analysis.lookup.summary import summarise_features
+from omitype.core.notices import Notice
 from omitype.figures.chart import Chart
 from omitype.report import attachments, page, workbook, write_report
 from omitype.report.blocks import DataTable, Details, Finding, Items, Section, Table
@@ -98,6 +99,18 @@ def test_an_anonymous_run_keeps_its_figures_and_holds_no_id(tmp_path):
     reopened = omitype.Result.load(tmp_path)
     assert reopened.summary["settings"]["anonymous"] and reopened.summary["date"] == result.summary["date"]
     assert packed_features(reopened.tables) == packed_features(result.tables)
+
+
+def test_an_anonymous_page_withholds_what_reading_and_choosing_said_of_patients_in_no_table(tmp_path, monkeypatch):
+    monkeypatch.setattr(topics, "REGISTRY", [("omitype.analysis.overview.topic:NOTES", ["subtypes"])])
+    cohort = omitype.simulate.cohort(8, 2, omics={"mrna": 20}, seed=1)
+    cohort.notices.append(Notice("Jones has two rows, and was left out.", "caution"))
+    result = omitype.characterise(cohort, cohort.clinical["subtype"], anonymous=True, jobs=1)
+    chosen = "The condition 'sample!='Gray',Green' chose 8 of 10 patients."
+    write_report(tmp_path, result.report_tables, result.summary | {"selection": [chosen], "study": "White"})
+    text = everything_in(tmp_path)
+    assert not re.findall(r"\b(?:Jones|Gray|Green|White)\b", text)
+    assert "This page withholds 1 caution" in text and "The condition [withheld] chose 8 of 10" in text
 
 
 def test_files_that_do_not_fit_are_left_out_largest_and_least_needed_first(tmp_path):

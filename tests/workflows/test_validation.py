@@ -11,8 +11,10 @@ from typer.testing import CliRunner
 
 import omitype
 from omitype import simulate
+from omitype.analysis.replication import patients, section
 from omitype.analysis.replication.reproducibility import reproducibility
 from omitype.cli.app import app
+from omitype.report.blocks import DataTable, PatientSearch, Results, Table
 from omitype.report.figure_files import Rendered
 from tests.model.studies import halves, study
 
@@ -162,6 +164,16 @@ def test_markers_do_not_agree_in_noise_although_the_calls_rest_on_them():
     table = pd.concat(tables)
     assert table["marker_concordance"].mean() == pytest.approx(0.5, abs=0.1)
     assert table["p"].median() > 0.2
+
+
+def test_patients_beyond_the_printed_table_can_be_searched(discovery, monkeypatch):
+    monkeypatch.setattr(patients, "MOST_LISTED", 12)
+    monkeypatch.setattr(section, "_MOST_UNFOLDED", 11)
+    result = omitype.predict(discovery.result, omitype.Cohort({"mrna": discovery.new.views["mrna"].iloc[:15]}), jobs=1)
+    blocks = list(section.CLASSIFICATION.build(Results(result.report_tables, result.summary)))
+    [printed] = [block for block in blocks if isinstance(block, Table) and block.searchable]
+    assert len(printed.rows) == 12 and "first 12 of 15" in printed.note
+    assert [block.source for block in blocks if isinstance(block, DataTable | PatientSearch)] == ["subtypes"] * 2
 
 
 def test_three_patients_get_one_table_and_no_empty_sections(discovery, tmp_path):

@@ -12,9 +12,11 @@ from typing import Any
 
 import pandas as pd
 
+from omitype.analysis.topics import MIN_CLASSIFIED
 from omitype.figures.chart import Chart, Tables
 from omitype.report.blocks import Block, Details, Results, Table, unfolded
 from omitype.report.figure_files import Rendered
+from omitype.report.wording import counted
 
 WITHHELD = "[withheld]"
 # Short enough to survive in a label that is cut, and too long to turn up by chance.
@@ -131,11 +133,25 @@ class Anonymiser:
 
     def _summary(self, summary: Mapping[str, Any]) -> dict[str, Any]:
         kept = {key: value for key, value in summary.items() if key not in _OF_FILES}
-        # Notes on the reading can name patients who were left out, and so are in no table.
-        kept["notices"] = [notice for notice in summary.get("notices", ()) if notice["level"] == "caution"]
+        # Reading and choosing meet patients who are in no table, and whose IDs therefore cannot be recognised.
+        of_reading = set(kept.pop("reading_cautions", None) or ())
+        cautions = [notice for notice in summary.get("notices", ()) if notice["level"] == "caution"]
+        kept["notices"] = [notice for notice in cautions if notice["message"] not in of_reading]
+        kept["selection"] = [re.sub("'.*'", WITHHELD, text, flags=re.S) for text in summary.get("selection") or ()]
         hidden = {key: value if key in _OUR_WORDS else _each_text(value, self._prose) for key, value in kept.items()}
+        if of_reading:
+            message = (
+                f"This page withholds {counted(len(of_reading), 'caution')} on how the input was read, as such "
+                "cautions can name patients. See the notices in summary.json."
+            )
+            hidden["notices"].append({"level": "caution", "message": message})
+        return hidden | {"study": self._study(summary)}
+
+    def _study(self, summary: Mapping[str, Any]) -> str | None:
+        """The folder of a handful of patients is often named for them."""
         study = summary.get("study") or ""
-        return hidden | {"study": study if self._without_ids(study, WITHHELD) == study else None}
+        is_of_study = summary["settings"].get("study") or len(self._stand_ins) >= MIN_CLASSIFIED
+        return study if is_of_study and self._without_ids(study, WITHHELD) == study else None
 
     def _prose(self, text: str) -> str:
         def judged(cited: re.Match[str]) -> str:

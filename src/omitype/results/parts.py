@@ -7,7 +7,7 @@ import datetime
 import platform
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from itertools import takewhile
 from pathlib import Path
@@ -102,6 +102,11 @@ class MainFindings:
     survival_p_is_bound: bool | None = None
     skipped: dict[str, str] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
+    reading_cautions: tuple[str, ...] = ()
+
+    def after_reading(self, notices: Iterable[Notice]) -> Self:
+        """With a record of which cautions came from reading the input: those can name patients who are in no table."""
+        return replace(self, reading_cautions=tuple(each.message for each in notices if each.level == "caution"))
 
     @classmethod
     def of(

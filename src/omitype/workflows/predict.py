@@ -78,7 +78,7 @@ def predict_command(
     checksums = study.checksums | ({MANIFEST: checksum(folder / MANIFEST)} if folder else {})
     return Result(
         Provenance.of("predict", arguments, settings, checksums),
-        MainFindings.of(len(model.sizes), len(subtypes), notices, findings),
+        MainFindings.of(len(model.sizes), len(subtypes), notices, findings).after_reading(study.notices),
         calls,
         findings.tables,
         method,

@@ -142,4 +142,6 @@ def main_findings(study: Study, subtyping: Subtyping, findings: analysis.Finding
     batches = analysis.followed_batches(labels, study.cohort.clinical, settings.seed)
     first = [analysis.batch_notice(column, effect, settings.covariates) for column, effect in batches.items()]
     notices = (*first, *study.notices, *subtyping.notices)
-    return MainFindings.of(labels.nunique(), len(labels), notices, findings, tuple(batches))
+    return MainFindings.of(labels.nunique(), len(labels), notices, findings, tuple(batches)).after_reading(
+        study.notices
+    )

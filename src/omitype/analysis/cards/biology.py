@@ -5,12 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from omitype.analysis.genome.topic import median_count
 from omitype.analysis.markers.names import leading_markers
 from omitype.analysis.pathways.digest import SEPARATOR
 from omitype.analysis.pathways.figures import distinct_terms, expression_omics
 from omitype.analysis.pathways.terms import change_of, term_title
 from omitype.figures.chart import colours_of, where
-from omitype.figures.text import number, percent
+from omitype.figures.text import percent
 from omitype.report.blocks import Results
 from omitype.report.cards import Line, Trait
 from omitype.report.wording import cell_text, feature_name
@@ -82,7 +83,7 @@ def genome(results: Results) -> Iterator[Trait]:
     for row in results.rows("genome_subtypes"):
         burden, altered = (getattr(row, name, float("nan")) for name in ("mutations", "fraction_altered"))
         medians = [
-            *([] if pd.isna(burden) else [f"{number(burden, 2).removesuffix('.0')} {units['mutations']}"]),
+            *([] if pd.isna(burden) else [f"{median_count(burden)} {units['mutations']}"]),
             *([] if pd.isna(altered) else [f"{percent(altered)} gained or lost"]),
         ]
         arms = {lead: _first(getattr(row, lead.lower(), None), _N_MARKERS) for lead in ("Gained", "Lost")}

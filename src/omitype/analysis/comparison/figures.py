@@ -13,7 +13,7 @@ from omitype.figures.page import FigurePage, margin_for, room_below
 from omitype.figures.plots.bars import draw_bars
 from omitype.figures.plots.grids import draw_shaded_table
 from omitype.figures.style import ACCENT, FAINT, GREY, INK, PAGE, SEQUENTIAL
-from omitype.figures.text import DASH, MINUS, decimal
+from omitype.figures.text import DASH, MINUS, decimal, width_of
 
 _KINDS = {"method": ACCENT, "omics": GREY}
 _MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
@@ -58,11 +58,13 @@ def _scores(table: pd.DataFrame) -> Figure:
     measures = [name for name in _MEASURES if name in table and table[name].notna().any()]
     page, top, step = FigurePage(), 0.24, 0.165
     left, height = margin_for(table["title"], 1.4), step * len(table)
-    across = min((PAGE - left) / max(len(measures), 1), 1.9)
-    width = left + across * len(measures) - 0.08
+    # Each column has room for its title, and an equal share of the rest.
+    needed = np.array([max(width_of(_MEASURES[name][0], bold=True) + 0.16, 0.7) for name in measures])
+    widths = np.minimum(needed + (PAGE - left - needed.sum()) / max(len(measures), 1), 1.9)
+    starts, width = left + widths.cumsum() - widths, left + widths.sum() - 0.08
     page.boxes(0.04, top + step * np.arange(0, len(table), 2), width, step, FAINT)
     page.boxes(0.04, top, width, 0.007, INK)
-    for column, name in enumerate(measures):
+    for name, start, across in zip(measures, starts, widths, strict=True):
         title, form = _MEASURES[name]
         values = table.set_index("title")[name].astype(float)
         values, reach = (-values.map(np.log10), 1.5) if name == "survival_p" else (values, 1e-9)
@@ -71,10 +73,10 @@ def _scores(table: pd.DataFrame) -> Figure:
             DASH if np.isnan(value) else f"≥{form(value)}" if bound else form(value)
             for value, bound in zip(values, bounds, strict=True)
         ]
-        axes = page.axes(left + column * across, top, across - 0.36, height)
+        axes = page.axes(start, top, across - 0.36, height)
         draw_bars(axes, values, words, [_KINDS[kind] for kind in table["kind"]], reach)
-        axes.yaxis.set_visible(column == 0)
-        page.title(left + column * across, top - 0.11, title, across - 0.02)
+        axes.yaxis.set_visible(name == measures[0])
+        page.title(start, top - 0.11, title, across - 0.02)
     bottom = top + height + 0.12
     key = {"All omics": ACCENT, "One omics alone": GREY} if table["kind"].nunique() > 1 else {}
     return page.finish(bottom + page.key(left, bottom, key, 3))

@@ -20,7 +20,7 @@ _MOST_ARMS, _MOST_SUBTYPES = 30, 4
 _BEYOND_BURDEN = " A gene is not named if the subtype's burden could account for it, though it may still be a driver."
 
 
-def _median_count(value: float) -> str:
+def median_count(value: float) -> str:
     return DASH if pd.isna(value) else f"{value:,.1f}".removesuffix(".0")
 
 
@@ -57,7 +57,7 @@ def _burden_findings(results: Results) -> Iterator[str]:
         if test.fdr < MAX_FDR and medians.max() > medians.min():
             unit = results.rows("genome_coverage", measure=test.measure)[0].unit
             what, show = (
-                (f"number of {unit}", _median_count)
+                (f"number of {unit}", median_count)
                 if test.measure == "mutations"
                 else ("share of the genome gained or lost", percent)
             )
@@ -96,7 +96,7 @@ def _coverage(row: Any) -> str:
 def _by_subtype(results: Results) -> Table:
     table, units = results.tables["genome_subtypes"], {row.measure: row.unit for row in results.rows("genome_coverage")}
     columns = {
-        "mutations": (units.get("mutations", "").capitalize(), _median_count),
+        "mutations": (units.get("mutations", "").capitalize(), median_count),
         "mutations_per_mb": ("Per Mb", number),
         "fraction_altered": ("Genome altered", percent),
         "mutated": ("Mutated more", _names),

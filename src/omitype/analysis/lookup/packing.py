@@ -11,6 +11,25 @@ from omitype.analysis.lookup.summary import fair_shares
 from omitype.core.genes import other_names
 from omitype.figures.chart import Tables, records
 
+# Too ambiguous to rename a column by, but what a pathologist means by them is not in doubt.
+_EVERYDAY_NAMES = {
+    "ESR1": "ER ER-ALPHA",
+    "PGR": "PR",
+    "MKI67": "KI-67",
+    "TP53": "P53",
+    "TP63": "P63",
+    "CDKN2A": "P16",
+    "CDKN1A": "P21",
+    "CDKN1B": "P27",
+    "RB1": "RB",
+    "PDCD1": "PD-1",
+    "MYC": "C-MYC",
+    "KIT": "C-KIT",
+    "MET": "C-MET",
+    "CDH1": "E-CADHERIN",
+    "CTNNB1": "BETA-CATENIN",
+}
+
 
 def packed_features(tables: Tables, share: float = 1) -> tuple[bytes, bytes]:
     """Two gzip files: the names as JSON, and the numbers. A `share` below 1 keeps the features of lowest FDR."""
@@ -38,6 +57,7 @@ def packed_features(tables: Tables, share: float = 1) -> tuple[bytes, bytes]:
             | {"steps": np.diff(places, prepend=0).tolist()}
         )
     aliases = other_names({gene for _, gene in known})
+    aliases |= {gene: f"{aliases[gene]} {names}" for gene, names in _EVERYDAY_NAMES.items() if gene in aliases}
     names = {
         "omics": described,
         "features": [feature for feature, _ in known],

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from omitype.analysis.contrasts import MIN_AUC
 from omitype.analysis.lookup.packing import packed_features
 from omitype.analysis.lookup.summary import MIN_FOR_EFFECT, MIN_FOR_QUARTILES, summarise_features
 from omitype.analysis.topics import Topic
@@ -11,8 +12,10 @@ from omitype.report.blocks import Block, DataTable, FeatureSearch, PatientSearch
 _TABLES = ("feature_summaries", "feature_coverage")
 _NOTE = (
     "Each subtype is set against the rest, as for the markers, and the FDR is over the whole omics. Where the same "
-    f"data defined the subtypes, it is descriptive. Quartiles need {MIN_FOR_QUARTILES} patients with a value, and "
-    f"the other figures {MIN_FOR_EFFECT}, so that none gives a patient's value away."
+    "data defined the subtypes, it is descriptive. A small FDR alone makes no marker: the effect must also be large, "
+    f"and not due to one other subtype. For measured values that takes an AUC of at least {MIN_AUC} or at most "
+    f"{1 - MIN_AUC:g}, so a feature that is extreme in a minority can miss it. Quartiles need {MIN_FOR_QUARTILES} "
+    f"patients with a value, and the other figures {MIN_FOR_EFFECT}."
 )
 
 

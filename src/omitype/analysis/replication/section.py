@@ -11,7 +11,18 @@ from omitype.analysis.topics import MIN_CLASSIFIED
 from omitype.core.labels import UNCLASSIFIED
 from omitype.figures.text import DASH, decimal, percent
 from omitype.model.verdicts import INCONCLUSIVE, MIN_CONCORDANCE, NOT_REPLICATED, REPLICATED
-from omitype.report.blocks import Block, DataTable, Finding, Items, Results, Section, Strong, SubtypeCell, Table
+from omitype.report.blocks import (
+    Block,
+    DataTable,
+    Finding,
+    Items,
+    PatientSearch,
+    Results,
+    Section,
+    Strong,
+    SubtypeCell,
+    Table,
+)
 from omitype.report.wording import count, counted, listed, sentence, yes_or_no
 
 # With more of the patients unclassified than this, the rest may not stand for the cohort.
@@ -70,6 +81,8 @@ def _classification(results: Results) -> Iterator[Block]:
         ["subtypes", "validation_sizes"],
         "A subtype's share is of the classified patients; that of the unclassified is of all.",
     )
+    if everyone > _MOST_UNFOLDED:
+        yield PatientSearch("subtypes")
     yield replace(patients.patient_table(results), folded=everyone > _MOST_UNFOLDED)
     if everyone > patients.MOST_LISTED:
         titles = {name: name.capitalize() for name in ("subtype", "confidence", "reason")}

@@ -97,7 +97,7 @@ def compare_command(
     endpoint = study.clinical.endpoints[0].title if tested and study.clinical else None
     return Result(
         Provenance.of("compare", [*(study.inputs or ["INPUT"]), *words], settings, study.checksums),
-        MainFindings(k, len(data), tuple(dict.fromkeys(notices)), failed=failed),
+        MainFindings(k, len(data), tuple(dict.fromkeys(notices)), failed=failed).after_reading(study.notices),
         with_selection(evidence, study),
         tables,
         MethodRecord(parameters=parameters),

@@ -65,6 +65,11 @@ function pText(p) {
   return numberText(p, p >= 0.0495 && p < 0.0505 ? 3 : 2);
 }
 
+// As predict's table prints it: no call is certain.
+function confidenceText(probability) {
+  return Number.isNaN(probability) ? NO_VALUE : probability >= 0.995 ? ">0.99" : probability.toFixed(2);
+}
+
 // The number at the start of a finished cell, such as "−1,200 (3%)" or "≤ 1.0 × 10⁻⁶"; NaN if there is none.
 function numberIn(text) {
   const plain = text.replace(/[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+/, (power) => `^${power.normalize("NFKC")}`).replaceAll("−", "-");

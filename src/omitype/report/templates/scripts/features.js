@@ -2,6 +2,7 @@
 
 const MOST_FEATURES_SHOWN = 4;
 const MOST_SUGGESTIONS = 20;
+const MOST_NAMES = 12;
 
 // Letter case and punctuation aside, as in HER-2 and her2.
 function bare(name) {
@@ -97,7 +98,7 @@ function featureTable(omics, feature, fdr) {
 // Features of that name or gene, then those that have it as a word, such as EGFR_pY1068 or hsa-mir-21.
 function matchesIn(omics, query, symbol) {
   const words = [query, symbol].filter((word) => word?.length > 1).map((word) => word.replace(/[^\p{L}\p{N}]+/gu, "[-_. ]?"));
-  const asWord = new RegExp(`(?:^|[_|:;,( ]|^HSA.)(?:${words.join("|")})(?:$|[_|:;,) ]|-[35]P$|-[A-Z]-[A-Z]$)`, "u");
+  const asWord = new RegExp(`(?:^|[_|:;,( ]|^HSA.)(?:${words.join("|")})(?:$|[_|:;,) ]|-[35]P$|(?<=^HSA.*)-\\d$|-[A-Z]-[A-Z]$)`, "u");
   const [same, related] = [[], []];
   omics.upper.forEach((name, place) => {
     if (name === query || (symbol && omics.genes[place] === symbol)) same.push(place);
@@ -106,7 +107,7 @@ function matchesIn(omics, query, symbol) {
   return [...same, ...related];
 }
 
-function answerFor(typed, { omics, fdr, symbolOf }, note) {
+function answerFor(typed, { omics, fdr, symbolOf }) {
   const query = typed.toUpperCase();
   const symbol = symbolOf(query);
   const [tables, lacking, partial, similar] = [[], [], [], new Set()];
@@ -118,7 +119,7 @@ function answerFor(typed, { omics, fdr, symbolOf }, note) {
     if (!found.length) (each.measured > each.features.length ? partial : lacking).push(each);
     each.upper.forEach((name, place) => name.includes(query) && similar.add(each.features[place]));
   }
-  const name = symbol && symbol !== query ? symbol : typed;
+  const name = symbol || typed;
   const remarks = partial.map(
     (each) => `${name} is not among the ${counted(each.features.length)} features of ${each.name} that differ most, ` +
       `which are all that this page holds of its ${counted(each.measured)}.`,
@@ -133,11 +134,21 @@ function answerFor(typed, { omics, fdr, symbolOf }, note) {
     if (others.length) remarks.unshift(`No feature of ${others.join(", ")} is named by its gene.`);
     if (byGene.length) remarks.unshift(`${name} was not measured in ${names(byGene)}.`);
   }
-  if (name !== typed) remarks.unshift(`${typed} is ${name}.`);
+  if (symbol && symbol !== query) remarks.unshift(`${typed} is ${name}.`);
   const answer = remarks.length ? [element("p", "", remarks.join(" "))] : [];
-  if (tables.length) return [...answer, ...tables, element("p", "note", note)];
+  if (tables.length) return [...answer, ...tables];
   const nearest = [...similar].sort((a, b) => a.length - b.length).slice(0, MOST_SUGGESTIONS).map(featureLink);
   return nearest.length ? [...answer, element("p", "chips", element("span", "", "Similar names:"), ...nearest)] : answer;
+}
+
+// What names no one feature may be a list of them, as pasted from a paper or a spreadsheet.
+function answerForAny(typed, features, note) {
+  const isFound = (answer) => answer.some((part) => part.matches(".table"));
+  const [whole, names] = [answerFor(typed, features), [...new Set(typed.split(/[\s,;/]+/).filter(Boolean))]];
+  const each = isFound(whole) ? [] : names.slice(0, MOST_NAMES).flatMap((name) => answerFor(name, features));
+  if (names.length > MOST_NAMES) each.push(element("p", "", `Only the first ${MOST_NAMES} names were looked up.`));
+  const answer = [whole, each].find(isFound);
+  return answer ? [...answer, element("p", "note", note)] : whole;
 }
 
 function featureLink(name) {
@@ -157,6 +168,6 @@ function startFeatureSearch(root) {
   input.addEventListener("focus", features);
   input.addEventListener("input", () => {
     const typed = input.value.trim();
-    answer.replaceChildren(...(typed ? answerFor(typed, features(), answer.dataset.note) : []));
+    answer.replaceChildren(...(typed ? answerForAny(typed, features(), answer.dataset.note) : []));
   });
 }

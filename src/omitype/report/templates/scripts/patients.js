@@ -36,15 +36,16 @@ function startPatientSearch(root) {
   const patients = once(() => {
     const { header, rows } = readTable(root.dataset.name);
     const column = (name) => rows.map((row) => unquoted(row[header.indexOf(name)] ?? ""));
-    const [samples, subtypes, confidences] = ["sample", "subtype", "confidence"].map(column);
-    return { samples, subtypes, confidences, find: patientFinder(samples) };
+    const [samples, subtypes, confidences, reasons] = ["sample", "subtype", "confidence", "reason"].map(column);
+    return { samples, subtypes, confidences, reasons, find: patientFinder(samples) };
   });
   input.addEventListener("input", () => {
-    const { samples, subtypes, confidences, find } = patients();
+    const { samples, subtypes, confidences, reasons, find } = patients();
     const { found, remark } = find(input.value);
     const lines = found.slice(0, MOST_PATIENTS_NAMED).map((place) => {
-      const confidence = confidences[place] && `, confidence ${Number(confidences[place]).toFixed(2)}`;
-      return element("p", "", element("b", "", samples[place]), ": ", subtypeLabel(subtypes[place]), confidence);
+      const confidence = confidences[place] && `, confidence ${confidenceText(Number(confidences[place]))}`;
+      const detail = reasons[place] ? ` (${reasons[place]})` : confidence;
+      return element("p", "", element("b", "", samples[place]), ": ", subtypeLabel(subtypes[place]), detail);
     });
     if (found.length > lines.length) lines.push(element("p", "", `and ${counted(found.length - lines.length)} more`));
     answer.replaceChildren(...(remark ? [element("p", "", remark)] : []), ...lines);

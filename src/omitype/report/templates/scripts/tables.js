@@ -109,6 +109,7 @@ function startDataTable(root) {
 function dataRow(columns, keys, genes) {
   const cells = columns.map(({ name, numbers }, place) => {
     const key = keys[place];
+    if (name === "confidence") return element("td", "r", confidenceText(key));
     if (numbers) return element("td", "r", ["p", "fdr"].includes(name) ? pText(key) : numberText(key));
     if (name === "subtype") return element("td", "l subtypecell", subtypeLabel(key));
     if (name === "feature") return element("td", "l", featureLink(key));
