@@ -131,6 +131,12 @@ def test_only_the_corrected_mdicc_links_similar_patients():
     assert MDICC(corrected=False)._similarity(data)[0][same].sum() / 45 < same.mean()
 
 
+def test_patients_with_nearly_the_same_mutations_do_not_take_over_mdicc():
+    omics = {"mrna": 120, "protein": 60, "methylation": 80, "mutation": 40, "cnv": 50}
+    cohort = simulate.cohort(90, 3, omics=omics, separation=10, missing_omics=0.2)
+    assert adjusted_rand_score(cohort.clinical["subtype"], MDICC().fit(cohort).labels_) > 0.9
+
+
 @pytest.mark.parametrize(
     ("estimator", "cause"),
     [

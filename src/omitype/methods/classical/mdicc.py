@@ -30,6 +30,9 @@ RAMP_ROUNDS = 9
 # The share of the similarity and of the weights that a round renews.
 RENEWAL = 0.8
 N_DIMENSIONS = 16
+# In the corrected form no squared distance counts as less than this share of the patient's median one. Otherwise a few
+# patients with nearly the same mutations or copy numbers have the sharpest affinities, and become the only blocks.
+NEAREST_SHARE = 0.5
 
 
 @dataclass(eq=False, repr=False)
@@ -83,7 +86,7 @@ class MDICC(Method):
         return kmeans(similarity, self.n_clusters, self.seed_)[0], vectors * values
 
     def _similarity(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
-        affinities = [patient_affinity(view) for view in data.views.values()]
+        affinities = [patient_affinity(view, NEAREST_SHARE if self.corrected else 0) for view in data.views.values()]
         for position in range(len(affinities)) if self.corrected else [-1]:
             # Links are comparable between omics as shares of the whole cohort.
             affinities[position] = unit_rows(affinities[position]) * (len(affinities[position]) / len(data))
@@ -126,11 +129,12 @@ class MDICC(Method):
         return softmax((scores - scores.min()) / (np.ptp(scores) or 1))
 
 
-def patient_affinity(view: View) -> np.ndarray:
+def patient_affinity(view: View, nearest_share: float = 0) -> np.ndarray:
     """Of patients standardised across the features, scaled by the distances to their nearest neighbours."""
     squared = squared_distances(standardised_patients(view.matrix))
     # A duplicate counts as no nearer than the nearest other patient, or the pair would form a block of its own.
     least = squared.min(axis=1, where=squared > 1e-4 * squared.mean(), initial=squared.max())
+    least = np.maximum(least, nearest_share * np.median(squared, axis=1))
     np.maximum(squared, least[:, None], out=squared)
     affinity = np.exp(-2 * squared / (np.maximum(np.sqrt(np.outer(least, least)), 0.004) + np.sqrt(squared)))
     np.fill_diagonal(affinity, 0)
