@@ -30,6 +30,12 @@ def test_what_is_switched_off_is_not_claimed(name, parameters, claim):
     assert claim not in create(name, 3, **parameters).describe().clustering
 
 
+@pytest.mark.parametrize("name", ["dlsf", "subtypegan", "subtypedcc", "dmcl"])
+def test_a_preset_that_scales_the_features_its_own_way_says_so(name):
+    assert "before any standardising" in create(name, 3, preset="paper").describe().clustering
+    assert "before any standardising" not in create(name, 3).describe().clustering
+
+
 def test_the_consensus_credits_only_its_members():
     linear = create("consensus", 3, members=["strong", "broad"]).describe()
     assert linear.citations == ()

@@ -66,7 +66,8 @@ class DeFusion(Method):
         regularised = ", regularised by a denoised patient network" if self.network_penalty else ""
         return Description(
             "A reimplementation of DeFusion factorised the omics into shared non-negative patient scores and sparse "
-            f"errors{regularised}. Patients were clustered by k-means on the scores.",
+            f"errors{regularised}. The factorisation took the features before any standardising or clipping, scaled "
+            "from 0 to 1 in an omics with negative values. Patients were clustered by k-means on the scores.",
             "A missing omics was left out of the factorisation, and a pair's link was averaged over the omics it "
             "shares.",
             ("Wang et al. (2021), DeFusion, Briefings in Bioinformatics",),

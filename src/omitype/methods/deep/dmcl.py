@@ -130,7 +130,8 @@ class DMCL(DeepMethod):
         )
         return Description(
             f"A reimplementation of DMCL encoded each omics by a network {training}. Each patient took the nearest "
-            "centre among the joined codes; the centres came from k-means.",
+            "centre among the joined codes; the centres came from k-means."
+            + self._rescaled("each patient centred and scaled to length 1 within an omics"),
             MISSING_CODES,
             ("Chen et al. (2023), DMCL, Briefings in Bioinformatics",),
         )

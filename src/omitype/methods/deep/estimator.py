@@ -96,6 +96,12 @@ class DeepMethod(Method):
         used = [phrase for term, phrase in phrases.items() if term in terms]
         return f"trained with {in_words(used)}" if used else "left untrained"
 
+    def _rescaled(self, how: str) -> str:
+        """For a description: a further sentence if the preset replaces the scaling that preprocessing reports."""
+        if self.recipe().on_axes:
+            return ""
+        return f" The network took the features before any standardising or clipping, with {how}."
+
     def recipe(self) -> Any:
         """The preset's settings, with this estimator's parameters in their place."""
         if self.preset not in list(self.presets):

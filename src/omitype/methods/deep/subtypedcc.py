@@ -149,7 +149,8 @@ class SubtypeDCC(DeepMethod):
         )
         return Description(
             f"A reimplementation of Subtype-DCC embedded the joined omics with a network {training}. Each patient "
-            "took its most probable cluster, or, if that left a cluster empty, that of k-means on the embedding.",
+            "took its most probable cluster, or, if that left a cluster empty, that of k-means on the embedding."
+            + self._rescaled("each patient standardised within an omics, and then each feature scaled from 0 to 1"),
             f"{MISSING_INPUTS}.",
             ("Zhao et al. (2023), Subtype-DCC, Briefings in Bioinformatics",),
         )

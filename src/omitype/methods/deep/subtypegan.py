@@ -142,7 +142,8 @@ class SubtypeGAN(DeepMethod):
         training = self._trained_with(reconstruction="a reconstruction loss", adversarial="an adversarial loss")
         return Description(
             f"A reimplementation of Subtype-GAN encoded the omics by a network with one branch for each, {training}, "
-            "and clustered the latent means with a Gaussian mixture.",
+            "and clustered the latent means with a Gaussian mixture."
+            + self._rescaled("each patient standardised within an omics"),
             f"{MISSING_INPUTS}, and left out of the reconstruction error.",
             ("Yang, Chen, Li and Wang (2021), Subtype-GAN, Bioinformatics",),
         )

@@ -134,7 +134,8 @@ class DLSF(ExpressionMethod):
         )
         return Description(
             f"A reimplementation of DLSF, {trained}, derived one matrix of links between neighbouring patients "
-            f"from {self._inputs_in_words}. The matrix was partitioned by spectral clustering.",
+            f"from {self._inputs_in_words}. The matrix was partitioned by spectral clustering."
+            + self._rescaled("each scaled from 0 to 1"),
             f"Each omics' neighbours and losses involved only the patients who have it. {LEVELLED_LINKS}",
             ("Zhang, Chen, Zeng, Zhang and Chen (2022), Deep latent space fusion, Briefings in Bioinformatics",),
         )

@@ -126,7 +126,7 @@ class DSIR(ExpressionMethod):
             reconstruction="reconstruction",
             self_expression="self-expression",
             ridge="a ridge penalty",
-            network="a reward for agreeing with a fused similarity network",
+            network="a reward for agreeing with a fused similarity network of the features",
         )
         return Description(
             f"A reimplementation of DSIR, {trained}, derived one matrix of links between patients from "
