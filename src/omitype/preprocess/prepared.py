@@ -131,11 +131,11 @@ class _Subview(View):
 
     @shared
     def values(self) -> np.ndarray:  # type: ignore[override]
-        return self._parent.values[self._keep]
+        return self._kept(self._parent.values)
 
     @shared
     def matrix(self) -> np.ndarray:  # type: ignore[override]
-        return self._parent.matrix[self._keep]
+        return self._kept(self._parent.matrix)
 
     @shared
     def balance(self) -> float:
@@ -149,6 +149,10 @@ class _Subview(View):
     def axes(self) -> Axes:
         axes = self._parent.axes
         return Axes(axes.mean, axes.loadings, axes.scores[self._keep], axes.variances)
+
+    def _kept(self, table: np.ndarray) -> np.ndarray:
+        is_whole = table.flags.c_contiguous and np.array_equal(self._keep, np.arange(len(table)))
+        return table if is_whole else table[self._keep]
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,7 @@ class Consensus(Method):
         return [name for name in LINEAR_MEMBERS if name in self.members]
 
     def _fit(self, data: Prepared) -> tuple[np.ndarray, np.ndarray]:
-        if (start := vars(self).pop("_start", None)) is None:
+        if (start := self.__dict__.pop("_start", None)) is None:
             survey = Survey(data, self._linear_members)
             start = survey, *Encoder.fit(survey, self.members, self.device, self.seed_)
         survey, self._encoder, codes = start

@@ -86,9 +86,15 @@ class Weighting:
 
     def __call__(self, data: Prepared) -> list[Prepared]:
         """The cohort under each of `WEIGHTINGS`, with a further view for each burden."""
+
+        def weigh(name: str) -> list[View]:
+            view = data.views[name]
+            return self.spreads[name](view) if name in self.spreads else [view] * len(WEIGHTINGS)
+
         variants = {}
-        for name, view in data.views.items():
-            variants[name] = self.spreads[name](view) if name in self.spreads else [view] * len(WEIGHTINGS)
+        weighed = map_tasks(weigh, list(data.views), "Weighing features")
+        for (name, view), own in zip(data.views.items(), weighed, strict=True):
+            variants[name] = own
             if name in self.burdens:
                 variants[name + BURDEN_SUFFIX] = [self.burdens[name](view)] * len(WEIGHTINGS)
         return [
