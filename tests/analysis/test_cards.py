@@ -54,6 +54,14 @@ def test_equal_outcomes_are_not_ranked_and_few_events_are_owned_up_to():
     assert said(cards, "Overall survival", "B") == ["No clear difference", "Only 2 events among 40"]
 
 
+def test_a_card_owns_up_to_a_split_without_evidence():
+    stability = pd.DataFrame({"subtype": list("ABC"), "stability": 0.45, "mean_confidence": 0.6})
+    splits = pd.DataFrame({"first": ["A", "B"], "second": ["B+C", "C"], "grade": ["graded", "none"], "returned": True})
+    cards = cards_of({"subtype_stability": stability, "splits": splits})
+    assert said(cards, "Confidence", "C")[2:] == ["No evidence for its split from B"]
+    assert said(cards, "Confidence", "A")[2:] == []
+
+
 def test_a_card_names_the_planted_markers_and_no_noise():
     alike = np.tile(np.random.default_rng(0).normal(size=(40, 30)), (3, 1))
     views = {name: pd.DataFrame(alike.copy(), LABELS.index).add_prefix(name) for name in ("x", "noise")}

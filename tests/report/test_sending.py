@@ -20,6 +20,7 @@ from omitype.analysis.lookup.summary import summarise_features
 from omitype.core.notices import Notice
 from omitype.figures.chart import Chart
 from omitype.report import attachments, page, workbook, write_report
+from omitype.report.anonymous import Anonymiser
 from omitype.report.blocks import DataTable, Details, Finding, Items, Section, Table
 from omitype.results.parts import study_name
 
@@ -111,6 +112,14 @@ def test_an_anonymous_page_withholds_what_reading_and_choosing_said_of_patients_
     text = everything_in(tmp_path)
     assert not re.findall(r"\b(?:Jones|Gray|Green|White)\b", text)
     assert "This page withholds 1 caution" in text and "The condition [withheld] chose 8 of 10" in text
+
+
+def test_any_summary_of_two_patients_is_their_own_record():
+    subtypes = pd.DataFrame({"sample": SPELLINGS["names"][:6], "subtype": list("AAAABB")})
+    both = pd.DataFrame({"subtype": ["A", "B"], "n_patients": [4, 2]})
+    tables = {"subtypes": subtypes, "arms": both.assign(share=0.5), "subtype_sizes": both.assign(share=0.5)}
+    tables["untested"] = both.assign(share=[0.5, np.nan])
+    assert Anonymiser(tables, {"settings": {}}).private == {"subtypes", "arms"}
 
 
 def test_files_that_do_not_fit_are_left_out_largest_and_least_needed_first(tmp_path):

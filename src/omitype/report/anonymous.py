@@ -23,6 +23,11 @@ WITHHELD = "[withheld]"
 _MARK = "zqxjzq"
 # A summary of fewer patients is their own rows.
 _SMALLEST_GROUP = 3
+# These say of so small a group only how large it is and how well it holds together.
+_FIT_FOR_ANY_GROUP = re.compile(
+    "subtype_(sizes|stability)|silhouette_means|classifier_accuracy|feature_summaries"
+    "|validation_(sizes|replication|reproducibility)"
+)
 _ID_COLUMNS = ("sample", "best_match")
 _NAME_COLUMNS = ("subtype", "omics", "feature", "gene")
 _VOCABULARY_COLUMNS = ("subtype", "omics", "variable", "source", "endpoint", "parent", "first", "second", "batch")
@@ -68,7 +73,8 @@ class Anonymiser:
         self.results = Results(hidden, self._summary(summary))
         sizes = tables["subtypes"]["subtype"].value_counts() if "subtypes" in tables else pd.Series(dtype=int)
         tiny = {str(name) for name, size in sizes.items() if 0 < size < _SMALLEST_GROUP}
-        self._of_tiny = {name for name, table in hidden.items() if tiny and _describes(table, tiny)}
+        suspects = [name for name in hidden if tiny and not _FIT_FOR_ANY_GROUP.fullmatch(name)]
+        self._of_tiny = {name for name in suspects if _describes(hidden[name], tiny)}
         self.private = self._of_tiny | {name for name, table in hidden.items() if _is_marked(table)}
 
     def shown(self, blocks: Sequence[Block]) -> list[Block]:
@@ -98,7 +104,7 @@ class Anonymiser:
             return _is_marked([block.name, block.title, block.caption])
         if isinstance(block, Table) and self._of_tiny.intersection(block.sources):
             return True
-        return getattr(block, "source", None) in self.private - self._of_tiny or _is_marked(block)
+        return getattr(block, "source", None) in self.private or _is_marked(block)
 
     def _table(self, table: pd.DataFrame) -> pd.DataFrame:
         hidden = table.copy(deep=False)
@@ -179,9 +185,12 @@ def _is_marked(anything: object) -> bool:
 
 
 def _describes(table: pd.DataFrame, subtypes: set[str]) -> bool:
-    """Whether a table gives the clinical values or the outcomes of one of these subtypes."""
+    """Whether a table gives the clinical values, the outcomes or a summary of the omics of one of these subtypes."""
     if not {"variable", "endpoint"} & set(table.columns):
-        return False
+        if "subtype" not in table or "sample" in table:
+            return False
+        own = table[table["subtype"].isin(subtypes)].select_dtypes("number")
+        return bool(own.filter(regex="^(?!n_)").fillna(0).to_numpy().any())
     in_header = any(str(name).startswith(f"{subtype} (") for name in table.columns for subtype in subtypes)
     return in_header or any(table[name].isin(subtypes).any() for name in ("subtype", "level") if name in table)
 

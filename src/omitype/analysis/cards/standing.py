@@ -30,6 +30,10 @@ def confidence(results: Results) -> Iterator[Trait]:
             Line(decimal(row.mean_confidence), "Patients' mean"),
             Line(decimal(row.stability) + doubt, "Stability"),
         ]
+    for split in results.rows("splits", returned=True, grade="none"):
+        for half, other in ((split.first, split.second), (split.second, split.first)):
+            if half in lines:
+                lines[half].append(Line(f"No evidence for its split from {other}"))
     for row in results.rows("classifier_accuracy"):
         lines.setdefault(row.subtype, []).append(Line(f"{percent(row.sensitivity)} recognised in cross-validation"))
     if lines:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from omitype.analysis.tree import figures
 from omitype.analysis.tree.levels import levels
-from omitype.figures.text import decimal, p_value
+from omitype.figures.text import DASH, decimal, p_value
 from omitype.report.blocks import Block, Finding, Results, Section, Strong, SubtypeCell, Table
 from omitype.report.wording import cell_text, count, p_cell_in_full
 from omitype.subtyping.subtypes import is_regrouped
@@ -49,7 +49,7 @@ def _splits_tables(results: Results) -> Iterator[Table]:
     rows = [
         [
             *(Strong(row.k) if row.returned else str(row.k), f"{row.second} from {row.first}", row.grade),
-            *(_names(row.omics), _names(row.batch), decimal(row.stability), p_value(row.gap_p)),
+            *(_names(row.omics) or DASH, _names(row.batch) or DASH, decimal(row.stability), p_value(row.gap_p)),
         ]
         for row in splits
     ]
