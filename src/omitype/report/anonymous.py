@@ -12,7 +12,6 @@ from typing import Any
 
 import pandas as pd
 
-from omitype.analysis.topics import MIN_CLASSIFIED
 from omitype.figures.chart import Chart, Tables
 from omitype.report.blocks import Block, Details, Results, Table, unfolded
 from omitype.report.figure_files import Rendered
@@ -23,6 +22,7 @@ WITHHELD = "[withheld]"
 _MARK = "zqxjzq"
 # A summary of fewer patients is their own rows.
 _SMALLEST_GROUP = 3
+_SMALLEST_STUDY = 10
 # These say of so small a group only how large it is and how well it holds together.
 _FIT_FOR_ANY_GROUP = re.compile(
     "subtype_(sizes|stability)|silhouette_means|classifier_accuracy|feature_summaries"
@@ -156,7 +156,7 @@ class Anonymiser:
     def _study(self, summary: Mapping[str, Any]) -> str | None:
         """The folder of a handful of patients is often named for them."""
         study = summary.get("study") or ""
-        is_of_study = summary["settings"].get("study") or len(self._stand_ins) >= MIN_CLASSIFIED
+        is_of_study = summary["settings"].get("study") or len(self._stand_ins) >= _SMALLEST_STUDY
         return study if is_of_study and self._without_ids(study, WITHHELD) == study else None
 
     def _prose(self, text: str) -> str:
