@@ -36,6 +36,21 @@ def test_tasks_keep_their_order_and_one_thread_each():
         assert native_threads() == before
 
 
+def test_two_jobs_work_at_the_same_time(monkeypatch):
+    monkeypatch.setattr(parallel, "cpu_count", lambda: 2)
+    meeting = threading.Barrier(2, timeout=60)
+    with workers(2):
+        assert sorted(map_tasks(lambda _: meeting.wait(), range(2), "")) == [0, 1]
+
+
+def test_tasks_within_a_task_start_no_further_threads():
+    def inner(_):
+        return set(map_tasks(lambda _: threading.get_ident(), range(4), "")) == {threading.get_ident()}
+
+    with workers(2):
+        assert all(map_tasks(inner, range(2), ""))
+
+
 def test_one_job_starts_no_thread():
     with workers(1):
         assert set(map_tasks(lambda _: threading.get_ident(), range(8), "")) == {threading.get_ident()}

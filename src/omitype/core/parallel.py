@@ -72,9 +72,10 @@ def map_tasks(
     """
     if distribute and (client := _cluster.get()) is not None:
         return _map_on_cluster(client, task, items, description)
+    # joblib falls back to one job when it is told to prefer threads, unless it is given the number too.
+    jobs = max(min(effective_n_jobs(None) - n_running(), len(items)), 1)
     with _thread_pools().limit(limits=1):
         calls = (delayed(_on_one_thread)(task, item) for item in items)
-        jobs = max(effective_n_jobs(None) - busy, 1) if (busy := n_running()) else None
         parallel = Parallel(jobs, prefer="processes" if processes else "threads", return_as="generator", batch_size=1)
         return list(track(parallel(calls), description, len(items)))
 
