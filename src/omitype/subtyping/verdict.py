@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from omitype.methods.consensus.levels import MIN_STABILITY
 from omitype.methods.description import in_words
 from omitype.subtyping.subtypes import Structure, Subtyping
 
@@ -46,17 +47,24 @@ class Verdict:
             return f"These {k} groups do not all reproduce. {which} not come back when the patients are resampled."
         if self.structure == "none":
             return f"These {k} groups fit the data no better than cuts through a cohort without subtypes would."
+        doubtful = self._graded("none")
+        return " ".join([self._on_gaps(), *([no_evidence_for(doubtful)] if doubtful else [])])
+
+    def _on_gaps(self) -> str:
+        weak = [name for name, stability in self.stability.items() if stability < MIN_STABILITY]
+        reproduce = f"The {len(self.stability)} subtypes reproduce"
+        reproduce += f" ({in_words(weak)} only weakly)" if weak else ""
         if self.structure == "graded":
             return (
-                f"The {k} subtypes reproduce, but shade into each other: no gap was found between them, so they "
-                "may be parts of a continuum."
+                f"{reproduce}, but shade into each other: no gap was found between them, so they may be parts of a "
+                "continuum."
             )
         apart, touching = self._graded("separated"), self._graded("graded", "none")
         if not touching:
-            return f"The {k} subtypes reproduce, and gaps separate them."
+            return f"{reproduce}, and gaps separate them."
         if len(touching) < len(apart):
-            return f"The {k} subtypes reproduce, and gaps separate them, except {in_words(touching)}."
-        return f"The {k} subtypes reproduce. A gap separates {in_words(apart)}; none was found at the other splits."
+            return f"{reproduce}, and gaps separate them, except {in_words(touching)}."
+        return f"{reproduce}. A gap separates {in_words(apart)}; none was found at the other splits."
 
     @property
     def _unfounded(self) -> bool:

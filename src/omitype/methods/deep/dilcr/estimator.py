@@ -103,7 +103,8 @@ class DILCR(EnsembleMethod):
             ending = "refined k-means clusters of the result by self-training"
         return Description(
             f"A reimplementation of DILCR split each omics into consistency and noise variables with "
-            f"{in_words(means)}, {joining}, and {ending}.",
+            f"{in_words(means)}, {joining}, and {ending}."
+            + self._rescaled("each patient scaled to length 1 within an omics"),
             MISSING_CODES,
             ("Cai and Wang (2024), Deeply integrating latent consistent representations, Briefings in Bioinformatics",),
         )

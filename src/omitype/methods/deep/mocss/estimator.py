@@ -94,7 +94,7 @@ class MOCSS(EnsembleMethod):
             made = "built a shared and a specific encoder for each omics, which were not trained"
         return Description(
             f"A reimplementation of MOCSS {made}. Patients were clustered by k-means on the mean shared code joined "
-            "with the specific codes.",
+            "with the specific codes." + self._rescaled("each scaled from 0 to 1"),
             MISSING_CODES,
             ("Chen et al. (2023), MOCSS, iScience",),
         )
