@@ -174,7 +174,7 @@ def test_zeros_far_from_every_measurement_are_missing(build, scale):
     np.testing.assert_array_equal(build({"protein": table}).views["protein"].isna(), logs < 22.5)
 
 
-@settings(max_examples=25, deadline=None)
+@settings(max_examples=25, deadline=None, derandomize=True)
 @given(seed=st.integers(0, 1000), level=st.floats(0, 30), code=st.sampled_from([0, -1, -999, 9999]))
 def test_a_new_patient_is_read_the_same_in_any_company(seed, level, code):
     rng = np.random.default_rng(seed)

@@ -102,7 +102,7 @@ class RValue:
         if values is None or (self.type == "S4" and self.classes[0][1:] not in ("geMatrix", "gCMatrix")):
             return None
         if self["p"]:  # compressed by column
-            stored, values = values, np.zeros(n_rows * n_columns, np.float32)
+            stored, values = values, np.zeros(n_rows * n_columns, values.dtype)
             values[self["i"]._value + n_rows * np.arange(n_columns).repeat(np.diff(self["p"]._value))] = stored
         rows, columns = [axis.names() for _, axis in (self["dimnames"] or self["Dimnames"]).items()] or ([], [])
         return values.reshape(n_columns, n_rows).T, rows, columns
