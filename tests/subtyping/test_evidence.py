@@ -238,3 +238,11 @@ def test_omics_on_almost_separate_patients_are_refused():
     views = simulate.cohort(100, 2, omics={"mrna": 50, "mirna": 50}).views
     with pytest.raises(InputError, match="only 2 patients in common"):
         find_subtypes({"mrna": views["mrna"][:52], "mirna": views["mirna"][50:]}, method="kmeans")
+
+
+def test_patients_without_mutations_make_no_gap():
+    rng = np.random.default_rng(90)
+    rates = np.r_[0.4, 0.3, 0.2, np.full(97, 0.04)] * rng.lognormal(0, 0.7, (300, 1))
+    table = pd.DataFrame(rng.random(rates.shape) < rates).add_prefix("g")
+    assert (table.sum(axis=1) == 0).sum() >= 10
+    assert verdict({"mutation": table})[1] != "separated"
