@@ -246,3 +246,12 @@ def test_patients_without_mutations_make_no_gap():
     table = pd.DataFrame(rng.random(rates.shape) < rates).add_prefix("g")
     assert (table.sum(axis=1) == 0).sum() >= 10
     assert verdict({"mutation": table})[1] != "separated"
+
+
+def test_the_further_mutations_of_a_class_are_no_subtypes():
+    rng, rates = np.random.default_rng(1), np.full((4, 60), 0.015)
+    for number, row in enumerate(rates):
+        row[5 * number : 5 * number + 5] = 0.5
+    views = {"mutation": pd.DataFrame(rng.random((600, 60)) < rates[np.arange(600) % 4]).add_prefix("g")}
+    assert verdict(views) == (4, "separated")
+    assert find(views, k=6).tables["splits"]["grade"][3:5].tolist() == ["none", "none"]

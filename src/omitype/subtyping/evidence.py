@@ -1,7 +1,7 @@
 """The verdict on a cohort's subtypes: separated by a gap, graded, or not there."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -69,7 +69,8 @@ class Evidence:
         if survey.has_continuous_omics:
             is_real = (self._gains[finer] - self._gains[split.k - 1]) / (finer - split.k + 1) > CHANCE_GAIN
         else:
-            dependence = dependence_p(self._alterations, survey.weighted[0].present, first, second, self._seed)
+            test = partial(dependence_p, self._alterations, survey.weighted[0].present, first, second, self._seed)
+            dependence = test() if split.k == 2 else max(test(), test(self._groups_at(split.k - 1)))
             is_real = dependence * (self.k - 1) <= gaps.SIGNIFICANCE
             # Neighbouring genes change their copy number together, subtypes or not.
             p = p if self._has_copy_number else min(p, dependence)
@@ -87,11 +88,13 @@ class Evidence:
     def _gain_by_level(self) -> dict[int, float]:
         if (cloud := self._survey.cloud) is None:
             return {}
-        labels, gains = np.zeros(len(self._rows), dtype=int), {1: 0.0}
-        for split in self.splits:
+        return {1: 0.0} | {split.k: cloud.gain(self._groups_at(split.k)) for split in self.splits}
+
+    def _groups_at(self, k: int) -> np.ndarray:
+        labels = np.zeros(len(self._rows), dtype=int)
+        for split in self.splits[: k - 1]:
             labels[split.second.members[self._rows]] = split.k - 1
-            gains[split.k] = cloud.gain(labels)
-        return gains
+        return labels
 
     @cached_property
     def _alterations(self) -> np.ndarray:

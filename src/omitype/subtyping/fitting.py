@@ -62,7 +62,7 @@ def find_subtypes(
     automatic = k is None and can_judge
     if can_judge and isinstance(estimator, Consensus):
         estimator.start_from(survey, meanwhile=survey.best_k)
-    best_k = survey.best_k() if can_judge else 2
+    best_k = _best_k(survey) if can_judge else 2
     k = k or best_k
     estimator.set_params(n_clusters=k)
     labels = estimator.fit(data).labels_
@@ -100,14 +100,26 @@ def weigh_k(data: Prepared, seed: int = 0) -> tuple[int, Subtyping]:
     if len(data) < MIN_PATIENTS:
         return 2, nobody
     survey = Survey(data)
+    k = _best_k(survey)
+    return k, _evidence_at(survey, k, seed).recorded_in(
+        replace(nobody, tables={"k_evidence": k_table(survey, k, k)}, k_chosen_automatically=True)
+    )
+
+
+def _best_k(survey: Survey) -> int:
+    """The survey's choice. Any common mutation gives a cut that reproduces, so there a split needs evidence too."""
     k = survey.best_k()
+    if survey.has_continuous_omics:
+        return k
+    grades = _evidence_at(survey, k, seed=0).grades
+    return max((level for level, each in enumerate(grades, start=2) if each.grade != "none"), default=k)
+
+
+def _evidence_at(survey: Survey, k: int, seed: int) -> Evidence:
     level, sample = survey.level(k), np.arange(len(survey.rows))
     labels = by_falling_size(level.labels)[level.labels]
     splits = splits_above(labels, survey, sample)
-    evidence = Evidence(survey, labels, level.runs.leading.votes().aligned(labels), splits, sample, seed)
-    return k, evidence.recorded_in(
-        replace(nobody, tables={"k_evidence": k_table(survey, k, k)}, k_chosen_automatically=True)
-    )
+    return Evidence(survey, labels, level.runs.leading.votes().aligned(labels), splits, sample, seed)
 
 
 def prepare_for(
