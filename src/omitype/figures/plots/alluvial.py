@@ -15,12 +15,6 @@ _ALONG = np.linspace(0, 1, 20)
 _EASED = _ALONG**2 * (3 - 2 * _ALONG)
 
 
-def follow_order(flow: pd.DataFrame) -> pd.DataFrame:
-    """Order a table of counts' columns after its rows, so that few ribbons cross."""
-    centre = flow.mul(np.arange(len(flow)), axis=0).sum() / flow.sum()
-    return flow[centre.sort_values(kind="stable").index]
-
-
 def draw_alluvial(
     axes: Axes, flows: Sequence[pd.DataFrame], colours: Sequence[Colours], coloured_layer: int = 0, named: bool = True
 ) -> None:
